@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Linux + patches/ + the overlay (tools/, arch/) = build/linux, which builds
+# build/perf. "make help" lists the targets; each file in mk/ adds one group.
+
+MAKEFLAGS += --no-print-directory
+SHELL := /bin/bash
+.NOTPARALLEL:
+
+export BUILD := $(CURDIR)/build
+TREE := $(BUILD)/linux
+JOBS ?= $(shell nproc)
+
+BUILD_PACKAGES := build-essential flex bison pkg-config python3 rsync patch git xz-utils \
+	libopencsd-dev libtraceevent-dev libelf-dev libdw-dev libzstd-dev libslang2-dev \
+	$(if $(LIBUNWIND),libunwind-dev)
+
+# Linking LLVM adds more to perf's start-up than decoding takes. The others are
+# of no use here, and cost build time wherever their tools are installed.
+PERF_DEFAULTS := CORESIGHT=1 NO_LIBLLVM=1 NO_RUST=1 NO_SHELLCHECK=1 BUILD_BPF_SKEL=0
+
+# $(call build_perf,SOURCE TREE,OUTPUT FOLDER,MORE FLAGS)
+build_perf = mkdir -p $(2) && $(MAKE) -C $(1)/tools/perf -f Makefile.perf -j$(JOBS) O=$(2) \
+	$(PERF_DEFAULTS) $(PERF_FLAGS) $(3) $(2)/perf
+
+.PHONY: all base-perf base tree refresh clean distclean help
+
+all: tree ## build build/perf
+	@$(call build_perf,$(TREE),$(BUILD)/obj)
+	@ln -sfn obj/perf $(BUILD)/perf
+
+base-perf: base ## build unmodified perf as build/base-perf, to compare with
+	@$(call build_perf,$(BUILD)/base,$(BUILD)/base-obj)
+	@ln -sfn base-obj/perf $(BUILD)/base-perf
+
+base:
+	@scripts/need-packages.sh $(BUILD_PACKAGES)
+	@scripts/get-base.sh "$(LINUX)"
+
+tree: base
+	@scripts/assemble.sh $(TREE)
+
+refresh: ## fold edits made in build/linux into PATCH=patches/...
+	@scripts/refresh.sh $(TREE) "$(or $(PATCH),$(error Name the patch: make refresh PATCH=patches/...))"
+
+clean: ## remove everything built, but keep the unpacked base
+	@rm -rf $(filter-out $(BUILD)/base $(BUILD)/base.origin,$(wildcard $(BUILD)/*))
+
+distclean: ## remove build/; the download stays cached
+	@rm -rf $(BUILD)
+
+help: ## show this list
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s%s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+include $(sort $(wildcard mk/*.mk))

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What every script of the project shares. Source it first.
+
+set -euo pipefail
+
+TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034 # used by the scripts that source this file
+BUILD=${BUILD:-$TOP/build}
+
+say() {
+	printf '  %-8s%s\n' "$1" "$2"
+}
+
+die() {
+	printf '%s\n' "$@" >&2
+	exit 1
+}
+
+# Sets SCRATCH to a folder that goes away with the script.
+make_scratch() {
+	SCRATCH=$(mktemp -d)
+	trap 'rm -rf "$SCRATCH"' EXIT
+}
+
+# kernel_series TREE: prints "7.3" for Linux 7.3.8, and nothing for other folders.
+kernel_series() {
+	[ -d "$1/tools/perf" ] || return 0
+	awk '/^VERSION =/ { v = $3 } /^PATCHLEVEL =/ { print v "." $3 }' "$1/Makefile"
+}
