@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "print_brstack.h"
+
+#include "branch.h"
+#include "print_field.h"
+
+/* The names of a type and of a speculation outcome are cut to this length. */
+#define NAME_MAX_LEN	32
+#define FLAGS_MAX_LEN	(sizeof("/MN/X/A/65535/// ") + 2 * NAME_MAX_LEN)
+#define ENTRY_MAX_LEN	(sizeof(" 0x/0x") + 2 * PUT_HEX_MAX + FLAGS_MAX_LEN)
+
+static char *put_name(char *p, const char *name)
+{
+	for (int i = 0; i < NAME_MAX_LEN && name[i]; i++)
+		*p++ = name[i];
+
+	return p;
+}
+
+static char *put_flags(char *p, struct branch_entry *entry)
+{
+	struct branch_flags flags = entry->flags;
+
+	*p++ = '/';
+	if (flags.predicted)
+		*p++ = 'P';
+	else
+		*p++ = flags.mispred || flags.not_taken ? 'M' : '-';
+	if (flags.not_taken)
+		*p++ = 'N';
+	*p++ = '/';
+	*p++ = flags.in_tx ? 'X' : '-';
+	*p++ = '/';
+	*p++ = flags.abort ? 'A' : '-';
+	*p++ = '/';
+	if (flags.cycles)
+		p = put_dec(p, 0, flags.cycles);
+	else
+		*p++ = '0';
+	*p++ = '/';
+	/* An extended type can be newer than this perf, and have no name. */
+	p = put_name(p, get_branch_type(entry) ?: "(null)");
+	*p++ = '/';
+	if (flags.spec)
+		p = put_name(p, branch_spec_desc(flags.spec));
+	else
+		*p++ = '-';
+	*p++ = ' ';
+
+	return p;
+}
+
+int branch_entry__fprintf_flags(struct branch_entry *entry, FILE *fp)
+{
+	char buf[FLAGS_MAX_LEN];
+
+	return fwrite(buf, 1, put_flags(buf, entry) - buf, fp);
+}
+
+int branch_entries__fprintf(struct branch_entry *entries, u64 nr, FILE *fp)
+{
+	char buf[4096], *p = buf;
+	int printed = 0;
+
+	for (u64 i = 0; i < nr; i++) {
+		if (p > buf + sizeof(buf) - ENTRY_MAX_LEN) {
+			printed += fwrite(buf, 1, p - buf, fp);
+			p = buf;
+		}
+		p = put_hex(mempcpy(p, " 0x", 3), entries[i].from);
+		p = put_hex(mempcpy(p, "/0x", 3), entries[i].to);
+		p = put_flags(p, &entries[i]);
+	}
+
+	return printed + fwrite(buf, 1, p - buf, fp);
+}
