@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What perf record asks for when cs_etm is recorded beside other events, seen
+ * in the attributes that it would open. The PMU is made of plain files.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <sys/stat.h>
+#include <internal/lib.h>
+#include <linux/kernel.h>
+
+#include "tests.h"
+#include "util/auxtrace.h"
+#include "util/cs-etm-record.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/parse-events.h"
+#include "util/perf_api_probe.h"
+#include "util/pmu.h"
+#include "util/pmus.h"
+#include "util/record.h"
+#include "util/util.h"
+
+#define TIMESTAMP(n)	((n) << 4)
+#define CONTEXTID	(1 << 14)
+#define TIME		PERF_SAMPLE_TIME
+#define CPU		PERF_SAMPLE_CPU
+
+/* Options of perf record. */
+enum {
+	PER_THREAD	= 1 << 0,
+	TIMESTAMP_OPT	= 1 << 1,
+	NO_TIMESTAMP	= 1 << 2,
+	NO_SAMPLE_CPU	= 1 << 3,
+	AUX_SAMPLE	= 1 << 4,
+};
+
+struct recording {
+	struct record_opts	opts;
+	struct evlist		*evlist;
+	struct evsel		*etm;
+};
+
+static int write_file(int dirfd, const char *pmu, const char *name, const char *text)
+{
+	char path[PATH_MAX];
+	int fd, ret;
+
+	scnprintf(path, sizeof(path), "%s/%s", pmu, name);
+	fd = openat(dirfd, path, O_WRONLY | O_CREAT, 0600);
+	if (fd < 0)
+		return -1;
+
+	ret = dprintf(fd, "%s\n", text) < 0;
+	close(fd);
+	return ret;
+}
+
+/* Adds the PMU, unless an earlier test in this process did. */
+static int add_pmu(const char *name, const char *type, bool has_contextid)
+{
+	char dir[] = "/tmp/perf-cs-etm-record-XXXXXX", format[PATH_MAX];
+	struct perf_pmu *pmu = perf_pmus__find(name);
+	int dirfd;
+
+	if (pmu)
+		return 0;
+	if (!mkdtemp(dir))
+		return -1;
+
+	dirfd = open(dir, O_DIRECTORY);
+	scnprintf(format, sizeof(format), "%s/format", name);
+	if (!mkdirat(dirfd, name, 0700) && !mkdirat(dirfd, format, 0700) &&
+	    !write_file(dirfd, name, "type", type) &&
+	    !write_file(dirfd, format, "timestamp", "config:4-7") &&
+	    !(has_contextid && write_file(dirfd, format, "contextid", "config:14")))
+		pmu = perf_pmus__add_test_pmu(dirfd, name);
+	close(dirfd);
+	rm_rf(dir);
+	if (!pmu)
+		return -1;
+
+	pmu->auxtrace = true;
+	pmu->selectable = true;
+	return 0;
+}
+
+/* The steps of cmd_record() and cs_etm_recording_options() that matter here. */
+static int recording__init(struct recording *rec, const char *events, unsigned int options)
+{
+	struct auxtrace_record itr = { .default_aux_sample_size = CS_ETM_DEFAULT_AUX_SAMPLE_SIZE };
+
+	rec->opts = (struct record_opts){
+		.target.uses_mmap	= true,
+		.target.default_per_cpu	= true,
+		.target.per_thread	= options & PER_THREAD,
+		.sample_time		= !(options & NO_TIMESTAMP),
+		.sample_time_set	= options & (TIMESTAMP_OPT | NO_TIMESTAMP),
+		.sample_cpu_set		= options & NO_SAMPLE_CPU,
+		.auxtrace_mmap_pages	= 32,
+		.full_auxtrace		= true,
+		.user_freq		= UINT_MAX,
+		.user_interval		= ULLONG_MAX,
+		.freq			= 4000,
+	};
+	rec->evlist = evlist__new();
+	if (!rec->evlist || add_pmu("test_etm4", "9998", true) ||
+	    add_pmu("test_etm3", "9997", false) || parse_event(rec->evlist, events) ||
+	    auxtrace_parse_sample_options(&itr, rec->evlist, &rec->opts,
+					  options & AUX_SAMPLE ? "" : NULL) ||
+	    evlist__create_maps(rec->evlist, &rec->opts.target))
+		return -1;
+
+	rec->etm = evlist__first(rec->evlist);
+	cs_etm_record__set_defaults(rec->etm, &rec->opts);
+	evlist__config(rec->evlist, &rec->opts, /*callchain=*/NULL);
+	return 0;
+}
+
+static int test__defaults(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const struct {
+		const char	*events;
+		unsigned int	options;
+		u64		config;		/* of the trace event */
+		u64		fields;		/* of the last event */
+	} cases[] = {
+		{ "test_etm4//u,cpu-clock:u", 0, TIMESTAMP(1) | CONTEXTID, TIME | CPU },
+		{ "test_etm4//u,cpu-clock:u", PER_THREAD, TIMESTAMP(1) | CONTEXTID, TIME | CPU },
+
+		/* Trace alone needs no more than it ever did. */
+		{ "test_etm4//u", 0, TIMESTAMP(1) | CONTEXTID, TIME },
+		{ "test_etm4//u", PER_THREAD, 0, 0 },
+		{ "test_etm4//u,dummy:u", PER_THREAD, 0, 0 },
+		{ "test_etm4//u", PER_THREAD | TIMESTAMP_OPT, TIMESTAMP(1), TIME },
+		{ "test_etm3//u,cpu-clock:u", PER_THREAD, 0, 0 },
+
+		/* The user's choice stands. */
+		{ "test_etm4/timestamp=9/u,cpu-clock:u", PER_THREAD,
+		  TIMESTAMP(9) | CONTEXTID, TIME | CPU },
+		{ "test_etm4/timestamp=0/u,cpu-clock:u", PER_THREAD, CONTEXTID, TIME | CPU },
+		{ "test_etm4/contextid=0/u,cpu-clock:u", PER_THREAD, TIMESTAMP(1), TIME | CPU },
+		{ "test_etm4//u,cpu-clock/time=0/u", PER_THREAD, TIMESTAMP(1) | CONTEXTID, CPU },
+		{ "test_etm4//u,cpu-clock:u", PER_THREAD | NO_TIMESTAMP, CONTEXTID, CPU },
+		{ "test_etm4//u,cpu-clock:u", NO_SAMPLE_CPU, TIMESTAMP(1) | CONTEXTID, TIME },
+
+		{ "{test_etm4//u,cpu-clock:u}", AUX_SAMPLE, CONTEXTID, TIME | CPU },
+		{ "{test_etm4//u,cpu-clock:u}", AUX_SAMPLE | PER_THREAD | NO_SAMPLE_CPU,
+		  CONTEXTID, TIME | CPU },
+		{ "{test_etm4//u,cpu-clock:u}", AUX_SAMPLE | TIMESTAMP_OPT,
+		  TIMESTAMP(1) | CONTEXTID, TIME | CPU },
+	};
+	int ret = TEST_OK;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct recording rec;
+		u64 config, fields;
+
+		TEST_ASSERT_VAL(cases[i].events,
+				!recording__init(&rec, cases[i].events, cases[i].options));
+		config = rec.etm->core.attr.config;
+		fields = evlist__last(rec.evlist)->core.attr.sample_type & (TIME | CPU);
+		evlist__put(rec.evlist);
+
+		if (config != cases[i].config || fields != cases[i].fields) {
+			pr_debug("FAILED %s with options %#x: config %#llx, fields %#llx\n",
+				 cases[i].events, cases[i].options,
+				 (unsigned long long)config, (unsigned long long)fields);
+			ret = TEST_FAIL;
+		}
+	}
+
+	return ret;
+}
+
+static int test__aux_sample_options(struct test_suite *test __maybe_unused,
+				    int subtest __maybe_unused)
+{
+	struct recording rec;
+	int fits, too_small, with_snapshots;
+	u32 size;
+
+	TEST_ASSERT_VAL("set-up", !recording__init(&rec, "{test_etm4//u,cpu-clock:u}", AUX_SAMPLE));
+	size = evlist__last(rec.evlist)->core.attr.aux_sample_size;
+	fits = cs_etm_record__check_aux_sample(rec.etm, &rec.opts);
+
+	rec.opts.auxtrace_snapshot_mode = true;
+	with_snapshots = cs_etm_record__check_aux_sample(rec.etm, &rec.opts);
+
+	rec.opts.auxtrace_snapshot_mode = false;
+	rec.opts.auxtrace_mmap_pages = (size - 1) / page_size;
+	too_small = cs_etm_record__check_aux_sample(rec.etm, &rec.opts);
+	evlist__put(rec.evlist);
+
+	TEST_ASSERT_EQUAL("default size", size, 8192);
+	TEST_ASSERT_EQUAL("buffer that fits", fits, 0);
+	TEST_ASSERT_EQUAL("snapshots", with_snapshots, -EINVAL);
+	TEST_ASSERT_EQUAL("small buffer", too_small, -EINVAL);
+	return TEST_OK;
+}
+
+/* The kernel's software PMU stands in for a driver that has no AUX sampling. */
+static int test__aux_sample_driver(struct test_suite *test __maybe_unused,
+				   int subtest __maybe_unused)
+{
+	struct recording rec;
+	int err;
+
+	if (!perf_can_comm_exec())
+		return TEST_SKIP;
+
+	TEST_ASSERT_VAL("set-up", !recording__init(&rec, "{test_etm4//u,cpu-clock:u}", AUX_SAMPLE));
+	rec.etm->core.attr.type = PERF_TYPE_SOFTWARE;
+	err = cs_etm_record__check_aux_sample(rec.etm, &rec.opts);
+	evlist__put(rec.evlist);
+
+	TEST_ASSERT_EQUAL("refusal", err, -EOPNOTSUPP);
+	return TEST_OK;
+}
+
+/* The header names a group's leader by its index. */
+static int test__group_moved_to_front(struct test_suite *test __maybe_unused,
+				      int subtest __maybe_unused)
+{
+	struct evsel *etm, *evsel;
+	struct recording rec;
+	bool ordered;
+	int idx = 0;
+
+	TEST_ASSERT_VAL("set-up",
+			!recording__init(&rec, "task-clock:u,{test_etm4//u,cpu-clock:u}", 0));
+	etm = evsel__leader(evlist__last(rec.evlist));
+	evlist__to_front(rec.evlist, etm);
+
+	ordered = evlist__first(rec.evlist) == etm;
+	evlist__for_each_entry(rec.evlist, evsel)
+		ordered &= evsel->core.idx == idx++;
+	evlist__put(rec.evlist);
+
+	TEST_ASSERT_VAL("indexes follow the list", ordered);
+	return TEST_OK;
+}
+
+static struct test_case tests__cs_etm_record[] = {
+	TEST_CASE("Defaults beside sampling events", defaults),
+	TEST_CASE("AUX sample sizes and modes", aux_sample_options),
+	TEST_CASE_REASON("AUX samples that the driver refuses", aux_sample_driver,
+			 "cannot open events"),
+	TEST_CASE("A trace group that was not named first", group_moved_to_front),
+	{ .name = NULL, }
+};
+
+struct test_suite suite__cs_etm_record = {
+	.desc = "CoreSight record options",
+	.test_cases = tests__cs_etm_record,
+};

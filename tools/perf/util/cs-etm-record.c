@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cs-etm-record.h"
+
+#include <errno.h>
+#include <unistd.h>
+#include <internal/lib.h>
+#include <perf/cpumap.h>
+
+#include "../perf-sys.h"
+#include "debug.h"
+#include "evlist.h"
+#include "evsel.h"
+#include "pmu.h"
+#include "record.h"
+
+static bool has_sampling_event(struct evsel *etm)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(etm->evlist, evsel) {
+		if (evsel != etm && !evsel__is_dummy_event(evsel))
+			return true;
+	}
+
+	return false;
+}
+
+void cs_etm_record__set_defaults(struct evsel *etm, struct record_opts *opts)
+{
+	struct perf_cpu_map *cpus = evlist__core(etm->evlist)->user_requested_cpus;
+	bool per_cpu = !perf_cpu_map__is_any_cpu_or_is_empty(cpus);
+	bool asked_for_time = opts->sample_time && opts->sample_time_set;
+	/* ETMv3 has no context IDs, and its trace cannot be matched with samples. */
+	bool for_samples = has_sampling_event(etm) && perf_pmu__has_format(etm->pmu, "contextid");
+	/* Per-CPU trace is ordered by time, and samples are placed in it by time. */
+	bool needs_time = per_cpu || (for_samples && opts->sample_time);
+	struct evsel *evsel;
+
+	/* An AUX sample brings its own trace, where timestamps would crowd out branches. */
+	if (asked_for_time || (needs_time && !opts->auxtrace_sample_mode))
+		evsel__set_config_if_unset(etm, "timestamp", 1);
+
+	/* Context IDs tell whose trace it is. */
+	if (per_cpu || for_samples)
+		evsel__set_config_if_unset(etm, "contextid", 1);
+
+	if (!for_samples)
+		return;
+
+	/* As if by -T, or --per-thread would drop the time. --no-timestamp still wins. */
+	opts->sample_time_set = true;
+	if (!opts->sample_cpu_set)
+		opts->sample_cpu = true;
+
+	/* Nothing else tells which trace unit's registers describe an AUX sample. */
+	evlist__for_each_entry(etm->evlist, evsel) {
+		if (evsel->core.attr.aux_sample_size)
+			evsel__set_sample_bit(evsel, CPU);
+	}
+}
+
+/* Returns 0 or a negative errno. */
+static int try_member(int leader_fd, u32 aux_sample_size)
+{
+	struct perf_event_attr attr = {
+		.size		 = sizeof(attr),
+		.type		 = PERF_TYPE_SOFTWARE,
+		.config		 = PERF_COUNT_SW_DUMMY,
+		.exclude_kernel	 = 1,
+		.exclude_hv	 = 1,
+		.aux_sample_size = aux_sample_size,
+	};
+	int fd = sys_perf_event_open(&attr, /*pid=*/0, /*cpu=*/-1, leader_fd, 0);
+
+	if (fd < 0)
+		return -errno;
+
+	close(fd);
+	return 0;
+}
+
+/*
+ * A driver that cannot copy trace into samples is not marked in sysfs. The only
+ * sign is an EINVAL for the sampling event, which perf record would then drop.
+ * Any other failure is left for the real open to report.
+ */
+static bool driver_refuses_aux_samples(const struct evsel *etm)
+{
+	struct perf_event_attr attr = {
+		.size		= sizeof(attr),
+		.type		= etm->core.attr.type,
+		.disabled	= 1,
+		.exclude_kernel	= 1,
+		.exclude_hv	= 1,
+	};
+	int fd = sys_perf_event_open(&attr, /*pid=*/0, /*cpu=*/-1, /*group_fd=*/-1, 0);
+	bool refuses;
+
+	if (fd < 0)
+		return false;
+
+	refuses = try_member(fd, CS_ETM_DEFAULT_AUX_SAMPLE_SIZE) == -EINVAL && !try_member(fd, 0);
+	close(fd);
+	return refuses;
+}
+
+int cs_etm_record__check_aux_sample(struct evsel *etm, const struct record_opts *opts)
+{
+	size_t buffer_size = (size_t)opts->auxtrace_mmap_pages * page_size;
+	struct evsel *evsel;
+
+	if (!opts->auxtrace_sample_mode)
+		return 0;
+
+	if (opts->auxtrace_snapshot_mode) {
+		pr_err("CoreSight trace goes either in snapshots (-S) or in samples (--aux-sample), not both.\n");
+		return -EINVAL;
+	}
+
+	evlist__for_each_entry(etm->evlist, evsel) {
+		if (evsel->core.attr.aux_sample_size > buffer_size) {
+			pr_err("An AUX sample of %u bytes exceeds the AUX buffer of %zu bytes. Enlarge it with -m.\n",
+			       evsel->core.attr.aux_sample_size, buffer_size);
+			return -EINVAL;
+		}
+	}
+
+	if (driver_refuses_aux_samples(etm)) {
+		pr_err("This kernel's CoreSight driver cannot put trace in samples (--aux-sample).\n"
+		       "Record continuous trace, or windows of it with aux-action, instead.\n");
+		return -EOPNOTSUPP;
+	}
+
+	return 0;
+}
