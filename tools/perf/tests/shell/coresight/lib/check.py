@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Compares perf script's output, on standard input, with a recording's truth.
+
+stacks  reads cs_stacks. A stack is wrong unless it is the start of the true
+        history and stops at the last gap. It is full if it reaches that gap or
+        the depth.
+chains  reads cs_chains. A chain is wrong unless it is the interrupted address
+        and then true callers. It is full if it has all those the trace shows.
+"""
+
+import argparse
+import re
+import sys
+from collections import Counter
+from typing import Iterator
+
+import truth
+
+HEADER = re.compile(r"^ *(-?\d+) +(\d+)\.(\d{9}): +(\S+): *", re.M)
+
+Key = tuple[int, int]
+
+
+def printed_samples(text: str) -> Iterator[tuple[Key, list[str]]]:
+    """The thread and time of each PMU sample, and the words that follow them."""
+    parts = HEADER.split(text)[1:]
+    for tid, seconds, nanoseconds, event, rest in zip(*[iter(parts)] * 5):
+        if event.startswith("cycles"):
+            yield (int(tid), int(seconds + nanoseconds)), rest.split()
+
+
+def judge_stack(sample: truth.Sample, words: list[str], depth: int) -> tuple[bool, int, int]:
+    """Whether it is right, how many entries it has, and how many it should have."""
+    stack = [truth.parse_branch(word) for word in words[1:]]
+    due = min(depth, sample.recoverable)
+    if due > len(sample.branches):
+        sys.exit(f"The truth is not {due} branches deep; record with --depth.")
+    right = int(words[0], 16) == sample.ip and stack == sample.branches[:due][:len(stack)]
+    return right, len(stack), due
+
+
+def judge_chain(sample: truth.Sample, words: list[str], depth: int) -> tuple[bool, int, int]:
+    leaf, *callers = [int(word, 16) for word in words] or [sample.ip]
+    leaves = [sample.address] if callers else [sample.address, sample.ip]
+    right = leaf in leaves and callers == sample.callers[:depth - 1][:len(callers)]
+    return right, len(callers), min(depth - 1, sample.seen_callers)
+
+
+def tally(args: argparse.Namespace) -> Counter[str]:
+    judge = judge_stack if args.what == "stacks" else judge_chain
+    waiting = {(sample.tid, sample.time): sample for sample in truth.samples(args.name)}
+    n = Counter(samples=len(waiting))
+
+    for key, words in printed_samples(sys.stdin.read()):
+        if key not in waiting:
+            n["invented"] += 1
+            continue
+        sample = waiting.pop(key)
+        right, found, due = judge(sample, words, args.depth)
+        verdict = "wrong" if not right else "short" if found < due else "full" if due else "gap"
+        n[verdict] += 1
+        n["due"] += due > 0
+        n["zero-ip"] += verdict == "full" and not sample.ip
+        n["kernel"] += verdict == "full" and sample.ip >> 63
+        if verdict in ("wrong", "short") and n[verdict] <= args.show:
+            true = ([f"{a:x}/{b:x}" for a, b in sample.branches] if args.what == "stacks" else
+                    [f"{caller:x}" for caller in sample.callers])
+            print(f"{verdict}: tid {sample.tid} time {sample.time} cpu {sample.cpu} "
+                  f"ip {sample.ip:x} at {sample.address:x} has {found} of {due}\n"
+                  f"  found {' '.join(words[:5])}\n  true  {' '.join(true[:4])}")
+    n["lost"] = len(waiting)
+    return n
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("what", choices=["stacks", "chains"])
+    parser.add_argument("name", help="the recording, without .data")
+    parser.add_argument("--depth", type=int, default=64)
+    parser.add_argument("--min-full", type=float, default=99, metavar="PERCENT")
+    parser.add_argument("--max-wrong", type=float, default=0, metavar="PERCENT")
+    parser.add_argument("--some", action="append", default=[], choices=["zero-ip", "kernel", "gap"],
+                        help="fail unless samples of this kind were there, and right")
+    parser.add_argument("--show", type=int, default=2, metavar="N",
+                        help="how many wrong and short ones to print")
+    args = parser.parse_args()
+
+    n = tally(args)
+    print(f"{args.name}: {n['samples']} samples, {n['wrong']} wrong, "
+          f"{n['lost']} lost, {n['invented']} invented, {n['full']} of {n['due']} full "
+          f"({n['zero-ip']} with IP 0, {n['kernel']} in the kernel), {n['gap']} in gaps")
+    if not n["samples"] or n["lost"] or n["invented"]:
+        sys.exit("The samples are not those that were recorded.")
+    if 100 * n["wrong"] > args.max_wrong * n["samples"]:
+        sys.exit("Too many are wrong.")
+    if args.min_full and (not n["due"] or 100 * n["full"] < args.min_full * n["due"]):
+        sys.exit("Too few are full.")
+    for kind in args.some:
+        if not n[kind]:
+            sys.exit(f"There is no right {kind} sample.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "machine.h"
+
+/* Time that the simulated kernel's few instructions stand for. */
+#define EXCEPTION_NS 150
+
+struct origin cpu__origin(const struct cpu *cpu)
+{
+	const struct task *task = cpu->task;
+
+	return (struct origin){ cpu->ring ?: task->ring, task->pid, task->tid, cpu->number, cpu->clock };
+}
+
+bool in_history(u64 address)
+{
+	return level_of(address) & (opt.event == LEVEL_BOTH ? opt.trace : opt.event);
+}
+
+static void note_path(const struct cpu *cpu, u64 from, u64 to, const char *kind)
+{
+	truth__path(cpu->task->tid, cpu->number, from, level_of(to) & opt.trace ? to : 0, kind);
+}
+
+void cpu__prepare(struct cpu *cpu, u64 address)
+{
+	struct tracer *tracer = &cpu->tracer;
+
+	if (!tracer->on && cpu->tracing && (level_of(address) & opt.trace) &&
+	    !cpu__counters(cpu)->paused && !cpu->strobed_off && !cpu->overflowed) {
+		tracer__begin(tracer, address);
+		note_path(cpu, 0, address, "begin");
+	}
+	if (!in_history(address))
+		return;
+	if (tracer->on)
+		history__depend(&cpu->task->history, tracer->sync);
+	else
+		history__cut(&cpu->task->history);
+}
+
+static void note_branch(struct cpu *cpu, u64 from, u64 to, const char *kind, bool readable)
+{
+	struct history *history = &cpu->task->history;
+
+	if (opt.path && cpu->tracer.on)
+		note_path(cpu, from, to, kind);
+	if (!in_history(from) || !in_history(to))
+		return;
+	history__add(history, from, to);
+	if (!cpu->tracer.on || !readable)
+		history__cut(history);
+}
+
+void cpu__finish_block(struct cpu *cpu, const struct block *block, u64 next)
+{
+	static const char * const kinds[] = {
+		[FLOW_COND] = "jcc", "jmp", "call", "ijmp", "icall", "return", "eret"
+	};
+	struct tracer *tracer = &cpu->tracer;
+	u32 sync = tracer->sync;
+
+	if (block__taken(block, next)) {
+		note_branch(cpu, block__end(block) - INSN_SIZE, next, kinds[block->flow],
+			    !block->unreadable);
+		task__follow_calls(cpu->task, block, next);
+	}
+	if (block->flow == FLOW_ERET)
+		cpu->clock += EXCEPTION_NS;
+	if (tracer->on)
+		tracer__block(tracer, block, next);
+	if (tracer->sync != sync && in_history(next))
+		history__depend(&cpu->task->history, tracer->sync);
+}
+
+void cpu__exception(struct cpu *cpu, enum entry entry, u64 address)
+{
+	static const struct { enum exception type; const char *kind; } exceptions[] = {
+		[ENTRY_SYSCALL]	= { EXCEPTION_CALL, "syscall" },
+		[ENTRY_FAULT]	= { EXCEPTION_DATA_FAULT, "fault" },
+		[ENTRY_TIMER]	= { EXCEPTION_IRQ, "irq" },
+		[ENTRY_PMU]	= { EXCEPTION_IRQ, "irq" },
+	};
+	u64 vector = kernel__vector(entry, address);
+	struct task *task = cpu->task;
+
+	cpu__prepare(cpu, address);
+	if (!is_kernel_address(address)) {
+		task->user_depth = task->stack.nr;
+		task->entry_branch = task->history.count;
+	}
+	note_branch(cpu, entry == ENTRY_SYSCALL ? address - INSN_SIZE : address, vector,
+		    exceptions[entry].kind, true);
+	if (!in_history(address) && in_history(vector))
+		history__cut(&task->history);
+	vec_push(&task->stack, address, task->history.count);
+	if (cpu->tracer.on)
+		tracer__exception(&cpu->tracer, exceptions[entry].type, address, vector);
+
+	cpu->clock += EXCEPTION_NS;
+	cpu->kernel_pc = vector;
+	cpu->entry = entry;
+	cpu->irqs_off = true;
+}
+
+void cpu__break_trace(struct cpu *cpu)
+{
+	if (!cpu->tracer.on)
+		return;
+	note_path(cpu, cpu->tracer.known_address, 0, "end");
+	if (in_history(cpu->tracer.known_address))
+		history__cut(&cpu->task->history);
+	tracer__end(&cpu->tracer);
+}
+
+void cpu__set_task(struct cpu *cpu, struct task *task)
+{
+	if (cpu->tracer.on)
+		note_path(cpu, cpu->kernel_pc, 0, "end");
+	cpu->task = task;
+	tracer__set_context(&cpu->tracer, task->tid, cpu->kernel_pc);
+	if (cpu->tracer.on)
+		note_path(cpu, 0, cpu->kernel_pc, "begin");
+}

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The lives of tasks, and the scheduler. Threads and children are copies of
+ * their parent, which start at other places in its program's loop.
+ */
+#include "datafile.h"
+#include "machine.h"
+
+#define FIRST_PID	4000
+#define SWITCH_NS	300
+#define EXEC_AFTER_NS	100000
+#define MAX_SKIP	200000
+
+static u32 next_tid = FIRST_PID;
+
+void task__follow_calls(struct task *task, const struct block *block, u64 next)
+{
+	if (flow__is_call(block->flow)) {
+		vec_push(&task->stack, block__end(block), task->history.count);
+	} else if (block->flow >= FLOW_RET) {
+		/* longjmp() returns over several frames, and a signal handler to none. */
+		for (size_t i = task->stack.nr; i--;) {
+			if (task->stack.at[i].address == next) {
+				task->stack.nr = i;
+				break;
+			}
+		}
+	}
+}
+
+struct task *task__new_idle(void)
+{
+	struct task *task = xzalloc(sizeof(*task));
+
+	task->history.ring = xzalloc(HISTORY_SIZE * sizeof(*task->history.ring));
+	return task;
+}
+
+/* With a @pid of 0, it leads a process of its own. */
+static struct task *new_task(u32 pid)
+{
+	struct task *task = task__new_idle();
+
+	task->tid = next_tid++;
+	task->pid = pid ?: task->tid;
+	task->loops = task->tid != FIRST_PID || opt.instructions || opt.trace_bytes || opt.samples;
+	counters__init(&task->counters);
+	if (opt.mode == MODE_PER_THREAD)
+		task->ring = datafile__new_ring(-1, task->tid);
+	return task;
+}
+
+static void enqueue(struct task *task, struct cpu *cpu, u64 wake_time)
+{
+	struct task **last = &cpu->waiting;
+
+	while (*last)
+		last = &(*last)->next_waiting;
+	*last = task;
+	task->next_waiting = NULL;
+	task->wake_time = wake_time;
+}
+
+/* Makes the task's stack look as if it had been switched out on its way to @pc. */
+static void wake_new_task(struct task *task, u64 pc, u64 time)
+{
+	task->user_depth = task->stack.nr;
+	vec_push(&task->stack, pc);
+	vec_push(&task->stack, kernel__symbol("ret_from_fork"));
+	enqueue(task, &machine.cpus[task->tid % opt.cpus], time);
+	machine.live_tasks++;
+}
+
+static void add_build_ids(const struct program *program)
+{
+	vec_for_each(map, &program->mappings)
+		datafile__add_build_id(map);
+}
+
+void task__start_process(const struct program *program, const struct program *exec)
+{
+	struct task *task = new_task(0);
+
+	for (u64 i = 1; i < opt.threads + opt.forks; i++)
+		vec_push(&task->unborn, new_task(i < opt.threads ? task->pid : 0));
+	if (((task->loops || task->unborn.nr) && !program->loop.end) || (exec && !exec->loop.end))
+		die("a program cannot be repeated or copied unless it loops after its last mmap");
+
+	task->program = program;
+	task->must_exec = true;
+	task->next_exec = exec;
+	add_build_ids(program);
+	if (exec)
+		add_build_ids(exec);
+	record__comm((struct origin){ task->ring ?: machine.cpus->ring, task->pid, task->tid },
+		     "perf-exec", false);
+	wake_new_task(task, 0, machine.cpus->clock);
+}
+
+static void spawn(struct cpu *cpu, struct task *child)
+{
+	const struct task *parent = cpu->task;
+	const struct span *loop = &parent->program->loop;
+
+	child->program = parent->program;
+	child->at = parent->at;
+	child->nr_mapped = parent->nr_mapped;
+	if (child->pid != parent->pid) {
+		child->next_exec = parent->next_exec;
+		child->exec_time = cpu->clock + random_about(EXEC_AFTER_NS);
+	}
+	for (size_t i = 0; i < parent->user_depth; i++)
+		vec_push(&child->stack, parent->stack.at[i].address);
+	task__skip(child, random_below(MIN(loop->end - loop->first, MAX_SKIP)));
+
+	record__fork(cpu__origin(cpu), child->pid, child->tid);
+	wake_new_task(child, task__user_pc(child), cpu->clock + SWITCH_NS);
+}
+
+/* The address space changed at some point in this visit to the kernel. */
+static void cut_at_entry(struct task *task)
+{
+	task->history.cut = MAX(task->history.cut, task->entry_branch);
+}
+
+static void do_exec(struct cpu *cpu)
+{
+	struct task *task = cpu->task;
+
+	task->must_exec = false;
+	task->exec_time = opt.forks ? NEVER : cpu->clock + random_about(4 * EXEC_AFTER_NS);
+	task->at = task->before_signal = (struct cursor){};
+	task->nr_mapped = task->user_depth = 0;
+	task->stack.nr = 1;
+	cut_at_entry(task);
+	record__comm(cpu__origin(cpu), basename(task->program->mappings.at->name), true);
+}
+
+static void do_mmaps(struct cpu *cpu)
+{
+	struct task *task = cpu->task;
+	const struct mapping *maps = task->program->mappings.at;
+
+	while (task->nr_mapped < task->program->mappings.nr &&
+	       maps[task->nr_mapped].step <= task->at.step) {
+		const struct mapping *map = &maps[task->nr_mapped++];
+
+		for (const struct mapping *old = maps; old < map; old++) {
+			if (old->start < map->start + map->size && map->start < old->start + old->size)
+				cut_at_entry(task);
+		}
+		record__mmap(cpu__origin(cpu), map);
+	}
+}
+
+/* The handler that the program once ran for a real signal is run again, anywhere. */
+static void do_signals(struct task *task)
+{
+	const struct span *handler = &task->program->handler;
+
+	if (task->before_signal.step && task->at.step == handler->end && !task->at.done) {
+		task->at = task->before_signal;
+		task->before_signal.step = 0;
+	} else if (opt.signals && handler->end && task->at.step > handler->end &&
+		   one_in(opt.signals)) {
+		task->before_signal = task->at;
+		task->at = (struct cursor){ handler->first };
+	}
+}
+
+void task__do_work(struct cpu *cpu)
+{
+	struct task *task = cpu->task;
+	struct frame *resume;
+
+	if (machine.stopping || task->at.step == task->program->steps.nr) {
+		machine.stopping = task->dead = cpu->must_schedule = true;
+		return;
+	}
+	if (!task->must_exec && task->next_exec && cpu->clock >= task->exec_time &&
+	    cpu->entry == ENTRY_SYSCALL) {
+		task->program = task->next_exec;
+		task->next_exec = NULL;
+		task->must_exec = true;
+	}
+	if (task->must_exec)
+		do_exec(cpu);
+	do_mmaps(cpu);
+	if (task->at.step >= task->program->loop.first && task->at.step < task->program->loop.end &&
+	    !task->before_signal.step) {
+		vec_for_each(child, &task->unborn)
+			spawn(cpu, *child);
+		task->unborn.nr = 0;
+	}
+	do_signals(task);
+
+	resume = &task->stack.at[task->user_depth];
+	if (resume->address != task__user_pc(task) && !in_history(cpu->kernel_pc))
+		history__cut(&task->history);
+	resume->address = task__user_pc(task);
+}
+
+static struct task **find_runnable(const struct cpu *cpu)
+{
+	struct task **task = (struct task **)&cpu->waiting;
+
+	while (*task && ((*task)->wake_time > cpu->clock || machine.draining))
+		task = &(*task)->next_waiting;
+	return task;
+}
+
+bool sched__has_runnable(const struct cpu *cpu)
+{
+	return *find_runnable(cpu);
+}
+
+void sched__out(struct cpu *cpu)
+{
+	struct task **runnable = find_runnable(cpu), *task = cpu->task;
+	bool wide = opt.mode == MODE_SYSTEM_WIDE;
+
+	cpu->must_schedule = false;
+	cpu->next = *runnable ?: cpu->idle;
+	if (*runnable)
+		*runnable = (*runnable)->next_waiting;
+
+	if (cpu__counters(cpu) && (wide || !task->dead))
+		record__switch(cpu__origin(cpu), true, cpu->next->pid, cpu->next->tid);
+	if (!wide)
+		pmu__stop_trace(cpu);
+	if (task->dead)
+		record__exit(cpu__origin(cpu));
+}
+
+void sched__switch(struct cpu *cpu)
+{
+	struct task *old = cpu->task;
+
+	cpu->previous = old;
+	cpu__set_task(cpu, cpu->next);
+	cpu->clock += SWITCH_NS;
+	if (old->dead)
+		machine.live_tasks--;
+	else if (old != cpu->idle)
+		enqueue(old, one_in(2) ? cpu : &machine.cpus[random_below(opt.cpus)],
+			cpu->clock + SWITCH_NS + random_below(MIN(opt.tick, 5000)));
+}
+
+void sched__in(struct cpu *cpu)
+{
+	if (!cpu__counters(cpu))
+		return;
+	pmu__start_trace(cpu);
+	record__switch(cpu__origin(cpu), false, cpu->previous->pid, cpu->previous->tid);
+}
