@@ -50,7 +50,7 @@ static void print_number(struct texts *t, u64 val)
 {
 	char time[32];
 
-	for (int width = 0; width <= 21; width += 7) {
+	for (int width = 0; width <= 40; width += 8) {
 		t->printed += fprint_hex(t->got, "+0x", width, val);
 		t->printed += fprint_dec(t->got, width, val, " ");
 		t->printed += fprint_int(t->got, width, val, ": ");

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "print_field.h"
 
+/* Wider fields are rare, and left to fprintf(). */
+#define FIELD_MAX	32
+
 char *put_dec(char *p, int width, u64 val)
 {
 	char digits[PUT_DEC_MAX];
@@ -17,48 +20,53 @@ char *put_dec(char *p, int width, u64 val)
 	return p;
 }
 
-static int put_locked(FILE *fp, const char *str)
+/* For a prefix or suffix, which is too short to be worth a call. */
+static char *put_affix(char *p, const char *affix)
 {
-	const char *p = str;
+	for (int i = 0; i < FPRINT_AFFIX_MAX && affix[i]; i++)
+		*p++ = affix[i];
 
-	while (*p)
-		putc_unlocked(*p++, fp);
-
-	return p - str;
+	return p;
 }
 
-static int fprint_field(FILE *fp, const char *prefix, int padding, const char *str,
+/* One stdio call for the whole field: they cost more than the formatting. */
+static int fprint_field(FILE *fp, const char *prefix, int width, const char *str, int len,
 			const char *suffix)
 {
-	int printed;
+	char buf[FIELD_MAX + 2 * FPRINT_AFFIX_MAX], *p;
 
-	flockfile(fp);
-	printed = put_locked(fp, prefix);
-	for (; padding > 0; padding--, printed++)
-		putc_unlocked(' ', fp);
-	printed += put_locked(fp, str);
-	printed += put_locked(fp, suffix);
-	funlockfile(fp);
+	if (width > FIELD_MAX || len > FIELD_MAX)
+		return fprintf(fp, "%s%*.*s%s", prefix, width, len, str, suffix);
 
-	return printed;
+	p = put_affix(buf, prefix);
+	if (width > len) {
+		memset(p, ' ', FIELD_MAX);
+		p += width - len;
+	}
+	p = put_affix(mempcpy(p, str, len), suffix);
+
+	return fwrite(buf, 1, p - buf, fp);
 }
 
 int fprint_str(FILE *fp, const char *str)
 {
+	/* Most are separators. */
+	if (str[0] && !str[1])
+		return putc(str[0], fp) != EOF;
+
 	return fwrite(str, 1, strlen(str), fp);
 }
 
 int fprint_right(FILE *fp, int width, const char *str, const char *suffix)
 {
-	return fprint_field(fp, "", width - (int)strlen(str), str, suffix);
+	return fprint_field(fp, "", width, str, strlen(str), suffix);
 }
 
 int fprint_dec(FILE *fp, int width, u64 val, const char *suffix)
 {
-	char buf[PUT_DEC_MAX + 1], *end = put_dec(buf, 0, val);
+	char buf[PUT_DEC_MAX];
 
-	*end = '\0';
-	return fprint_field(fp, "", width - (end - buf), buf, suffix);
+	return fprint_field(fp, "", width, buf, put_dec(buf, 0, val) - buf, suffix);
 }
 
 int fprint_int(FILE *fp, int width, int val, const char *suffix)
@@ -71,8 +79,7 @@ int fprint_int(FILE *fp, int width, int val, const char *suffix)
 
 int fprint_hex(FILE *fp, const char *prefix, int width, u64 val)
 {
-	char buf[PUT_HEX_MAX + 1], *end = put_hex(buf, val);
+	char buf[PUT_HEX_MAX];
 
-	*end = '\0';
-	return fprint_field(fp, prefix, width - (end - buf), buf, "");
+	return fprint_field(fp, prefix, width, buf, put_hex(buf, val) - buf, "");
 }

@@ -16,6 +16,8 @@
 
 #define PUT_HEX_MAX	16
 #define PUT_DEC_MAX	20
+/* The longest prefix or suffix that fprint_*() take. */
+#define FPRINT_AFFIX_MAX 4
 
 /* The eight digits of @val, in the order of memory. */
 static inline u64 hex_digits(u32 val)
