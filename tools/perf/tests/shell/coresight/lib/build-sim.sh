@@ -16,7 +16,7 @@ cs_build_symfs() {
 	local root=$1 guest=$CS_DIR/guest name
 	local plugin=(-shared -fPIC "-Wl,-Ttext-segment=0x10000000" "$guest/plugin.c")
 
-	mkdir -p "$root"/{boot,lib/modules/7.3.0-sim,usr/bin,usr/lib} &&
+	mkdir -p "$root"/{lib/modules/7.3.0-sim,usr/bin,usr/lib} &&
 	for name in ld-linux-aarch64.so.1 libc.so.6 libm.so.6; do
 		cp -L "$(cs_cc -print-file-name=$name)" "$root/lib/" || return
 	done &&
@@ -24,7 +24,7 @@ cs_build_symfs() {
 	cs_cc -o "$root/usr/bin/text" "$guest/text.c" &&
 	cs_cc -o "$root/usr/lib/libfirst.so" "${plugin[@]}" &&
 	cs_cc -o "$root/usr/lib/libsecond.so" -DSECOND "${plugin[@]}" &&
-	cs_cc -o "$root/boot/vmlinux" -nostdlib -static -no-pie \
+	cs_cc -o "$root/vmlinux" -nostdlib -static -no-pie \
 		-Wl,-Ttext-segment=0xffff800080000000,-e,_text "$guest/vmlinux.S" &&
 	cs_cc -o "$root/lib/modules/7.3.0-sim/driver.ko" -nostdlib -r "$guest/driver.S"
 }

@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """Reads the answers that the simulator writes beside a recording; see sim/truth.h."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Iterator, NamedTuple
+
+INSN_SIZE = 4
+# The steps whose source is an instruction that has yet to run.
+NOT_EXECUTED = ("irq", "fault", "end", "begin")
 
 Branch = tuple[int, int]
 
@@ -23,6 +26,7 @@ class Sample:
 
 
 class Step(NamedTuple):
+    tid: int
     cpu: int
     source: int
     target: int
@@ -46,9 +50,16 @@ def samples(name: str) -> list[Sample]:
             in zip(rows(name, ".samples"), rows(name, ".truth"), rows(name, ".calls"))]
 
 
-def path(name: str) -> dict[int, list[Step]]:
-    """Each thread's traced branches. The idle tasks all have the ID 0."""
-    threads = defaultdict(list)
-    for tid, cpu, source, target, kind in rows(name, ".path"):
-        threads[int(tid)].append(Step(int(cpu), int(source, 16), int(target, 16), kind))
-    return threads
+def path(name: str) -> list[Step]:
+    """In order for each thread and for each CPU. The idle tasks all have the ID 0."""
+    return [Step(int(tid), int(cpu), int(source, 16), int(target, 16), kind)
+            for tid, cpu, source, target, kind in rows(name, ".path")]
+
+
+def runs(steps: list[Step]) -> Iterator[tuple[Step, range]]:
+    """Each step, and the addresses of the instructions that led straight to it."""
+    start: dict[int, int] = {}
+    for step in steps:
+        end = step.source + (0 if step.kind in NOT_EXECUTED else INSN_SIZE)
+        yield step, range(start.get(step.cpu) or end, end, INSN_SIZE)
+        start[step.cpu] = step.target

@@ -21,7 +21,7 @@ static u64 vectors;
 
 void kernel__load(void)
 {
-	vmlinux = image__read(opt.symfs, "/boot/vmlinux");
+	vmlinux = image__read(opt.symfs, "/vmlinux");
 	vectors = kernel__symbol("vectors");
 	module = image__read(opt.symfs, "/lib/modules/" KERNEL_RELEASE "/driver.ko");
 	module.map.start = MODULE_ADDRESS;

@@ -27,11 +27,10 @@ static void init_tracer(struct cpu *cpu)
 		tracer->sink = xzalloc(sizeof(*tracer->sink));
 		tracer->sink->id = FIRST_SINK_ID + index;
 	}
-	/* The kernel numbers the sources of each sink by themselves. */
-	if (opt.legacy_ids)
+	if (opt.trace_ids == TRACE_IDS_FIXED)
 		tracer->trace_id = legacy_trace_id(cpu->number);
 	else
-		tracer->trace_id = 2 + 2 * (shared || opt.mode == MODE_PER_THREAD ? seat : 0);
+		tracer->trace_id = 2 + 2 * (shared || opt.trace_ids == TRACE_IDS_GLOBAL ? seat : 0);
 }
 
 static void init_cpus(void)

@@ -20,7 +20,7 @@ struct spec {
 
 static const struct spec specs[] = {
 	TEXT("output", output, "NAME", "write NAME.data, .truth, .calls and .samples"),
-	TEXT("symfs", symfs, "DIR", "the folder that holds /boot/vmlinux and its module"),
+	TEXT("symfs", symfs, "DIR", "the folder that holds vmlinux and its module"),
 	SWITCH("path", path, "also write every traced branch to NAME.path"),
 	NUMBER("depth", depth, 64, "branches for each sample in NAME.truth"),
 	NUMBER("seed", seed, 1, "of every random choice"),
@@ -37,7 +37,7 @@ static const struct spec specs[] = {
 	NUMBER("signals", signals, 0, "deliver a signal after one kernel entry in N"),
 
 	CHOICE("unit", unit, "ete|juno|vhe", 0, "ETE, or the habits of one of two ETMv4 cores"),
-	CHOICE("sink", sink, "raw|formatted|shared", 0, "TRBE, an ETR for each CPU, or one ETR"),
+	CHOICE("sink", sink, "raw|formatted|shared", 0, "TRBE (ETE only), an ETR each, or one"),
 	CHOICE("trace", trace, "u|k|uk", LEVEL_USER, "what is traced"),
 	NUMBER("timestamp", timestamp, 12, "as cs_etm's: 0 none, 1 a flood, 15 at syncs only"),
 	NUMBER("sync-period", sync_period, 4096, "bytes between sync points"),
@@ -56,7 +56,9 @@ static const struct spec specs[] = {
 	SWITCH("at-targets", at_targets, "interrupt only at the first instruction of a block"),
 	SWITCH("twin", twin, "a second event takes a sample in the same interrupts"),
 	SWITCH("call-chains", call_chains, "samples hold call chains"),
-	NUMBER("branch-stack", branch_stack, 0, "samples hold their last N branches already"),
+	NUMBER("branch-stack", branch_stack, 0, "samples (with --twin, its) hold N branches"),
+	NUMBER("user-stack", user_stack, 0, "samples have room for N bytes of stack..."),
+	NUMBER("user-stack-used", user_stack_used, 0, "...and hold N"),
 	NUMBER("resume-period", resume_period, 0, "samples pause; a second event resumes"),
 	SWITCH("windows", windows, "the pausing event counts from each resume"),
 	NUMBER("strobe-on", strobe_on, 0, "the unit traces N instructions at a time..."),
@@ -66,7 +68,7 @@ static const struct spec specs[] = {
 	NUMBER("aux-size", aux_size, 4 << 20, "bytes in an AUX buffer"),
 	NUMBER("round", round, 300000, "nanoseconds between perf's reads of its buffers"),
 	CHOICE("build-ids", build_ids, "mmap|header|none", 0, "where build IDs go"),
-	SWITCH("legacy-ids", legacy_ids, "fixed trace IDs and no hardware-ID records"),
+	CHOICE("trace-ids", trace_ids, "per-sink|global|fixed", 0, "as new to old kernels number"),
 	SWITCH("no-sample-cpu", no_sample_cpu, "samples do not name their CPU"),
 	SWITCH("no-sample-time", no_sample_time, "no record has a time"),
 	SWITCH("no-switch-events", no_switch_events, "no context switch records"),
@@ -131,6 +133,8 @@ static void check(void)
 		die("the return stack cannot be used with branch broadcast");
 	if (opt.aux_sample && (opt.sink != SINK_RAW || opt.aux_sample % 8 || opt.aux_sample > 61440))
 		die("--aux-sample needs a raw sink, and a multiple of 8 up to 61440");
+	if (opt.user_stack % 8 || opt.user_stack_used > opt.user_stack)
+		die("--user-stack takes a multiple of 8, no less than --user-stack-used");
 	if (opt.snapshot % 16)
 		die("--snapshot takes a multiple of 16");
 	if (!opt.strobe_on != !opt.strobe_off)
@@ -163,6 +167,8 @@ int options__parse(int argc, char **argv)
 	}
 	if (i != -1)
 		exit(1);
+	if (opt.unit != UNIT_ETE && opt.sink == SINK_RAW)
+		opt.sink = SINK_FORMATTED;
 	check();
 	return optind;
 }

@@ -158,7 +158,7 @@ void pmu__start_trace(struct cpu *cpu)
 	cpu->tracing = true;
 	tracer->sink->users++;
 	record__itrace_start(cpu__origin(cpu));
-	if (!cpu->id_reported && !opt.legacy_ids)
+	if (!cpu->id_reported && opt.trace_ids != TRACE_IDS_FIXED)
 		record__hw_id(cpu__origin(cpu), tracer->trace_id, tracer->sink->id);
 	cpu->id_reported = true;
 	cpu->clock += DRIVER_NS;

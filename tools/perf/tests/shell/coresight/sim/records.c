@@ -18,9 +18,10 @@
 #define CONFIG_CONTEXT_ID_EL2	BIT(15)
 #define CONFIG_RETURN_STACK	BIT(29)
 
-#define HW_ID_VERSION		BIT(56)
+#define HW_ID_MINOR_VERSION_1	BIT(56)
 #define HW_ID_SINK_SHIFT	8
 #define MAX_CHAIN		127
+#define STACK_FILLER		0x5a
 
 struct event events[NR_EVENTS];
 
@@ -65,7 +66,11 @@ static void add_cycles_event(enum event_role role, const char *name, u64 period,
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 		attr->exclude_callchain_kernel = attr->exclude_kernel;
 	}
-	if (opt.branch_stack) {
+	if (opt.user_stack) {
+		attr->sample_type |= PERF_SAMPLE_STACK_USER;
+		attr->sample_stack_user = opt.user_stack;
+	}
+	if (opt.branch_stack && (role == EVENT_TWIN || !opt.twin)) {
 		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
 		attr->branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
 	}
@@ -247,8 +252,9 @@ void record__itrace_start(struct origin at)
 void record__hw_id(struct origin at, u8 trace_id, u32 sink_id)
 {
 	size_t start = record__begin(&at.ring->records, PERF_RECORD_AUX_OUTPUT_HW_ID, 0);
+	u64 sink = HW_ID_MINOR_VERSION_1 | (u64)sink_id << HW_ID_SINK_SHIFT;
 
-	put_le(&at.ring->records, HW_ID_VERSION | (u64)sink_id << HW_ID_SINK_SHIFT | trace_id, 8);
+	put_le(&at.ring->records, (opt.trace_ids == TRACE_IDS_PER_SINK ? sink : 0) | trace_id, 8);
 	end_side_band(at, EVENT_TRACE, start);
 }
 
@@ -306,8 +312,13 @@ void record__sample(struct origin at, enum event_role role, const struct sample 
 	put_le(to, events[role].attr.sample_period, 8);
 	if (opt.call_chains)
 		put_call_chain(to, sample);
-	if (opt.branch_stack)
+	if (events[role].attr.branch_sample_type)
 		put_branch_stack(to, sample);
+	if (opt.user_stack) {
+		put_le(to, opt.user_stack, 8);
+		put_fill(to, STACK_FILLER, opt.user_stack);
+		put_le(to, opt.user_stack_used, 8);
+	}
 	if (opt.aux_sample) {
 		put_le(to, aux->nr, 8);
 		put(to, aux->at, aux->nr);

@@ -192,7 +192,8 @@ void tracer__block(struct tracer *t, const struct block *block, u64 next)
 {
 	bool indirect = flow__is_indirect(block->flow), taken = block__taken(block, next);
 	bool sync_due = t->bytes_sent + t->encoder.out.nr >= t->next_sync;
-	bool atom_in_sync = sync_due && !indirect && !opt.branch_broadcast &&
+	/* Not with the return stack: Trace Info empties it, and the atom may start from its top. */
+	bool atom_in_sync = sync_due && !indirect && !opt.branch_broadcast && !opt.return_stack &&
 			    !tracer__unit()->trace_on_at_sync && one_in(4);
 
 	if (block->flow == FLOW_PLAIN || block->flow == FLOW_SVC ||
