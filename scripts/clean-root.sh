@@ -34,7 +34,7 @@ git -C "$root/src" reset -q --hard FETCH_HEAD
 
 # The mounts are private, so they end with the command, however it ends.
 for target; do
-	say "$suite" "make $target"
+	say MAKE "$target in $suite"
 	# shellcheck disable=SC2016 # the inner shell expands these
 	unshare --mount --pid --kill-child sh -ec '
 		mount -t proc proc "$1/proc"

@@ -1,20 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# export.sh FOLDER [FORMAT-PATCH OPTION...]
+# export.sh [FOLDER [FORMAT-PATCH OPTION...]]
 #
 # Write each folder of patches/ as a series fit to mail, in FOLDER/perf and
 # FOLDER/lbr. A patch takes in the overlay files that it claims with lines like
 # "Overlay: tools/perf/util/etm-decoder/*" below its "---". A file that several
-# patches claim goes to the last.
+# patches claim goes to the last. Without FOLDER, only the claims are checked.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 # shellcheck source=scripts/series.sh
 . "$TOP/scripts/series.sh"
 
-out=$(realpath -m "$1")
-shift
 mapfile -t patches < <(series)
 mapfile -t overlay < <(overlay_files)
 declare -A owner
@@ -56,6 +54,9 @@ commit_patch() {
 }
 
 find_owners
+[ $# -gt 0 ] || exit 0
+out=$(realpath -m "$1")
+shift
 
 name=$(git -C "$TOP" config user.name || true)
 email=$(git -C "$TOP" config user.email || true)

@@ -34,8 +34,9 @@ python_files() { files '\.py$' 'python3'; }
 
 failed=()
 parallel=(-n 4 -P "$(nproc)")
-checkpatch=(perl "$BUILD/base/scripts/checkpatch.pl" --no-tree --quiet --terse --no-summary
-	    --show-types)
+# checkpatch would take a patch that git tracks for a source file.
+checkpatch=(env GIT_DIR=/nonexistent perl "$BUILD/base/scripts/checkpatch.pl"
+	    --no-tree --quiet --terse --no-summary --show-types)
 
 check SPDX awk 'FNR == 1 { seen[FILENAME] = 0 }
 	FNR <= 3 && /SPDX-License-Identifier: / { seen[FILENAME] = 1 }
@@ -50,5 +51,7 @@ check flake8 flake8 --max-line-length=100 < <(python_files)
 # Tests need no annotations.
 check mypy mypy --strict --scripts-are-modules --no-error-summary --cache-dir="$BUILD/mypy" \
 	< <(python_files | grep -vE '^tests/|/tests/shell/coresight/[^/]*$|(^|/)test_[^/]*$')
+say LINT "overlay claims"
+scripts/export.sh || failed+=("overlay claims")
 
 [ ${#failed[@]} -eq 0 ] || die "Lint failed: $(printf '%s; ' "${failed[@]}" | sed 's/; $//')"
