@@ -8,7 +8,7 @@ QUICK_FLAGS := DEBUG=1 NO_JEVENTS=1
 .PHONY: test-scripts test-no-opencsd
 
 test-scripts: ## test the scripts that get, patch and export the tree
-	@tests/build-scripts.sh
+	@scripts/test-scripts.sh
 
 test-no-opencsd: tree ## check that perf builds and runs without OpenCSD
 	@$(call build_perf,$(TREE),$(BUILD)/no-opencsd-obj,$(QUICK_FLAGS) CORESIGHT=)

@@ -6,4 +6,4 @@ export: base ## write the series to build/export, ready for git send-email
 	@scripts/export.sh $(BUILD)/export $(EXPORT_FLAGS)
 
 test-export: tree ## check that the exported series applies, and that each step builds
-	@tests/export.sh $(PERF_DEFAULTS) $(QUICK_FLAGS)
+	@scripts/test-export.sh $(PERF_DEFAULTS) $(QUICK_FLAGS)

@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# export.sh [PERF BUILD FLAG...]
+# test-export.sh [PERF BUILD FLAG...]
 #
 # The project's real series, exported and applied as a maintainer would.
 
-# shellcheck source=tests/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=scripts/test-lib.sh
+. "$(dirname "$0")/test-lib.sh"
 
 use_test_author
 flags=("$@")

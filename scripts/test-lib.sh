@@ -6,7 +6,9 @@
 # ends with run_tests.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../scripts/lib.sh"
+. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+# shellcheck source=scripts/tally.sh
+. "$TOP/scripts/tally.sh"
 
 # same EXPECTED ACTUAL
 same() {
@@ -37,30 +39,18 @@ use_test_author() {
 		GIT_CONFIG_GLOBAL=/dev/null
 }
 
-# Each test runs in an empty folder, and stops at its first error. ONLY=WORD
-# picks the tests whose names start with WORD.
-run_tests() {
-	local name status failed=0
+in_empty_folder() {
+	cd "$(mktemp -d -p "$SCRATCH")"
+	"$@"
+}
 
-	make_scratch
+# ONLY=WORD picks the tests whose names start with WORD.
+run_tests() {
+	local name
+
+	[ -v SCRATCH ] || make_scratch
 	for name in $(compgen -A function "test_${ONLY:-}"); do
-		mkdir "$SCRATCH/$name"
-		# Inside an "if" or before "||", the shell would ignore errors.
-		set +e
-		(
-			set -e
-			cd "$SCRATCH/$name"
-			"$name"
-		) >"$SCRATCH/log" 2>&1
-		status=$?
-		set -e
-		if [ "$status" -eq 0 ]; then
-			say ok "${name#test_}"
-		else
-			say FAIL "${name#test_}"
-			tail -n 100 "$SCRATCH/log"
-			failed=1
-		fi
+		check "$(tr _ ' ' <<<"${name#test_}")" in_empty_folder "$name"
 	done
-	return "$failed"
+	tally
 }

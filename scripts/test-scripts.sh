@@ -4,8 +4,8 @@
 # The scripts that get, assemble, refresh and export the tree, run through a
 # copy of the Makefile on a "Linux" of three files.
 
-# shellcheck source=tests/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=scripts/test-lib.sh
+. "$(dirname "$0")/test-lib.sh"
 
 # The calling make's LINUX= must not reach the one under test.
 unset MAKEFLAGS LINUX LINUX_SHA256
