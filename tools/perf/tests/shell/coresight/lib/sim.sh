@@ -24,12 +24,18 @@ cs_fail() {
 	exit 1
 }
 
+# cs_lacks TEXT: where the tools were meant to be installed, a skip would hide a fault.
+cs_lacks() {
+	[ -z "${CS_REQUIRE_TOOLS:-}" ] || cs_fail "$@"
+	cs_skip "$@"
+}
+
 # cs_need PROGRAM...
 cs_need() {
 	local tool
 
 	for tool; do
-		command -v "$tool" >/dev/null || cs_skip "$tool is not installed"
+		command -v "$tool" >/dev/null || cs_lacks "$tool is not installed"
 	done
 }
 
@@ -118,9 +124,9 @@ cs_use_decoder() {
 
 trap 'cs_fail "${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND"' ERR
 
-perf check feature -q libopencsd || cs_skip "perf was built without OpenCSD"
+perf check feature -q libopencsd || cs_lacks "perf was built without OpenCSD"
 cs_need cc "${CS_CROSS}gcc" qemu-aarch64 python3 flock
-[ -e "$(cs_cc -print-file-name=libc.so.6)" ] || cs_skip "the arm64 C library is not installed"
+[ -e "$(cs_cc -print-file-name=libc.so.6)" ] || cs_lacks "the arm64 C library is not installed"
 cs_build
 
 CS_TMP=$(mktemp -d -t __perf_test.coresight.XXXXX)

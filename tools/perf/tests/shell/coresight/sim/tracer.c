@@ -234,7 +234,9 @@ void tracer__block(struct tracer *t, const struct block *block, u64 next)
 void tracer__exception(struct tracer *t, enum exception type, u64 address, u64 vector)
 {
 	const struct unit *unit = tracer__unit();
-	bool is_target = unit->exception_as_target && t->unsent_target == address;
+	/* OpenCSD would pop its return stack for the branch, and so could not judge the trace. */
+	bool is_target = unit->exception_as_target && t->unsent_target == address &&
+			 !opt.return_stack;
 
 	if (is_target)
 		t->unsent_target = 0;

@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The tests, the demo and the benchmarks. All of them run on simulated recordings.
+
+SIM_PACKAGES := qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross binutils-aarch64-linux-gnu
+TEST_PACKAGES := $(SIM_PACKAGES) libopencsd-bin
+
+export CS_SIM_CACHE ?= $(BUILD)/sim
+
+.PHONY: test test-perf
+
+test: ## run every test of perf and of the LBR fixes
+	@MAKE="$(MAKE)" scripts/test-all.sh test-perf test-lbr
+
+# PERF names another build, RUNNER a command to run it with, TESTS parts of descriptions.
+test-perf: $(if $(PERF),tree,all) base-perf ## run the project's "perf test" cases; takes PERF, RUNNER, TESTS
+	@scripts/need-packages.sh $(TEST_PACKAGES)
+	@RUNNER="$(RUNNER)" scripts/test-perf.sh $(or $(PERF),$(BUILD)/perf) $(TESTS)

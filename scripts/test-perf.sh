@@ -1,0 +1,51 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# [RUNNER=COMMAND] test-perf.sh PERF [PART OF A DESCRIPTION...]
+#
+# Run the overlay's shell tests and the "CoreSight" C suites with PERF. Only a
+# test that needs hardware may skip.
+
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+make_scratch
+mkdir "$SCRATCH/bin" "$SCRATCH/tests"
+
+# Tests run "perf" from PATH, and perf puts its own folder first there. So the
+# binary sits beside a script of that name, which can start it under the runner.
+ln -s "$(realpath -e "$1")" "$SCRATCH/bin/perf.real"
+printf '#!/bin/bash\nexec %s %q "$@"\n' "${RUNNER:-}" "$SCRATCH/bin/perf.real" >"$SCRATCH/bin/perf"
+chmod +x "$SCRATCH/bin/perf"
+shift
+
+# perf test takes the executable scripts in ./tests/shell. Upstream's stay, as libraries.
+cp -r "$BUILD/linux/tools/perf/tests/shell" "$SCRATCH/tests/"
+cd "$SCRATCH"
+find tests -name '*.sh' ! -exec test -e "$TOP/tools/perf/{}" \; -exec chmod -x {} +
+
+export PATH=$SCRATCH/bin:$PATH CS_REQUIRE_TOOLS=1 CS_BASE_PERF=$BUILD/base-perf COLUMNS=200
+if [ $# -eq 0 ]; then
+	mapfile -t descriptions < <(find tests -name '*.sh' -executable -exec awk \
+		'FNR == 1 { found = 0 }
+		 !found && sub(/^# +/, "") && !/^SPDX/ { sub(/ \(exclusive\)/, ""); print; found = 1 }' {} +)
+	set -- CoreSight "${descriptions[@]}"
+fi
+
+perf test -v "$@" 2>&1 | awk '
+	{ print; fflush() }
+	!/^ *[0-9.]+: / { next }
+	/: Ok$/ { passed++ }
+	/: FAILED!$/ { failed++ }
+	/: Skip( \(.*\))?$/ {
+		if (/hardware/) {
+			skipped++
+		} else {
+			failed++
+			print "This counts as a failure: only a test that needs hardware may skip."
+		}
+	}
+	END {
+		printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+		exit failed || !passed
+	}'
