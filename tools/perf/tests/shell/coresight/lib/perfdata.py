@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Iterator
 
 HEADER = struct.Struct("<8s8Q32s")
+PIPE_HEADER = struct.Struct("<8sQ")
 RECORD_HEADER = struct.Struct("<IHH")
 SECTION = struct.Struct("<QQ")
 FIRST_USER_TYPE = 64
@@ -61,6 +62,9 @@ def new_record(kind: Type, body: bytes) -> Record:
 
 
 class Recording:
+    is_pipe = False
+    keep_index = False  # even if it no longer fits the records
+
     def __init__(self, name: str) -> None:
         raw = bytearray(Path(name + ".data").read_bytes())
         self.header = list(HEADER.unpack_from(raw))
@@ -104,8 +108,13 @@ class Recording:
                     yield aux, memoryview(buffer.trace)[into:into + size]
                     break
 
-    def save(self, name: str, new_index: bool = True) -> None:
+    def save(self, name: str) -> None:
         with open(name + ".data", "wb") as file:
+            if self.is_pipe:
+                file.write(PIPE_HEADER.pack(self.header[0], PIPE_HEADER.size))
+                file.writelines(record.pack() + record.trace for record in self.records)
+                return
+
             file.write(self.front)
             index = []
             for record in self.records:
@@ -114,7 +123,7 @@ class Recording:
                 file.write(record.pack())
                 file.seek(record.hole, 1)
                 file.write(record.trace)
-            if new_index and Feature.AUXTRACE in self.features:
+            if Feature.AUXTRACE in self.features and not self.keep_index:
                 self.features[Feature.AUXTRACE] = struct.pack("<Q", len(index)) + b"".join(index)
 
             self.header[6] = file.tell() - len(self.front)
