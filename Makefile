@@ -13,15 +13,20 @@ JOBS ?= $(shell nproc)
 
 BUILD_PACKAGES := build-essential flex bison pkg-config python3 rsync patch git xz-utils \
 	libopencsd-dev libtraceevent-dev libelf-dev libdw-dev libzstd-dev libslang2-dev \
+	python3-dev zlib1g-dev liblzma-dev \
 	$(if $(LIBUNWIND),libunwind-dev)
 
-# Linking LLVM adds more to perf's start-up than decoding takes. The others are
-# of no use here, and cost build time wherever their tools are installed.
-PERF_DEFAULTS := CORESIGHT=1 NO_LIBLLVM=1 NO_RUST=1 NO_SHELLCHECK=1 BUILD_BPF_SKEL=0
+# Optional libraries are named above or turned off, so that the result does not depend on
+# what else is installed. Linking LLVM, for one, adds more to start-up than decoding takes.
+# PERF_FLAGS overrides these. Python is the system's, whichever is first in PATH.
+PERF_DEFAULTS := CORESIGHT=1 PYTHON_CONFIG="$$(command -pv python3-config)" \
+	NO_LIBLLVM=1 NO_RUST=1 NO_SHELLCHECK=1 BUILD_BPF_SKEL=0 NO_LIBDEBUGINFOD=1 NO_LIBNUMA=1 \
+	NO_BABELTRACE2=1 NO_CAPSTONE=1 NO_LIBPFM4=1 NO_SDT=1 NO_JVMTI=1 \
+	NO_PERF_READ_VDSO32=1 NO_PERF_READ_VDSOX32=1
 
-# $(call build_perf,SOURCE TREE,OUTPUT FOLDER,MORE FLAGS)
+# $(call build_perf,SOURCE TREE,OUTPUT FOLDER,MORE FLAGS[,GOAL])
 build_perf = mkdir -p $(2) && $(MAKE) -C $(1)/tools/perf -f Makefile.perf -j$(JOBS) O=$(2) \
-	$(PERF_DEFAULTS) $(PERF_FLAGS) $(3) $(2)/perf
+	$(PERF_DEFAULTS) $(PERF_FLAGS) $(3) $(or $(4),$(2)/perf)
 
 .PHONY: all base-perf base tree refresh clean distclean help
 
@@ -39,6 +44,7 @@ base:
 
 tree: base
 	@scripts/assemble.sh $(TREE)
+	@scripts/version.sh $(TREE)
 
 refresh: ## fold edits made in build/linux into PATCH=patches/...
 	@scripts/refresh.sh $(TREE) "$(or $(PATCH),$(error Name the patch: make refresh PATCH=patches/...))"
