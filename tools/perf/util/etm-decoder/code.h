@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The traced code. Trace says only which way each branch went, so the decoder
+ * must read the code to follow it. The caller owns the code and lends it as
+ * images. An image remembers its basic blocks by offset, so all the processes
+ * that map it, at whatever address, share that work.
+ */
+#ifndef __PERF_ETM_CODE_H
+#define __PERF_ETM_CODE_H
+
+#include "a64.h"
+#include "packet.h"
+
+/* An image reserves twice its size for blocks, and touches only what runs. */
+#define ETM_IMAGE_MAX_SIZE	(16U << 20)
+
+/* Bits of etm_block.simple, indexed by the atom. */
+#define ETM_SIMPLE_NOT_TAKEN	BIT(0)
+#define ETM_SIMPLE_TAKEN	BIT(1)
+
+/**
+ * struct etm_block - the code from some instruction to the next that takes an atom.
+ * @target: of a direct branch, in instructions from the start of the image.
+ * @length: in instructions; 0 until the block has been read.
+ * @insn: the class of the last instruction. PLAIN means that the block goes on
+ *	  in the next one, as it does at the end of an image.
+ * @simple: the atoms that lead straight to another block of this image.
+ */
+struct etm_block {
+	s32 target;
+	u16 length;
+	u8 insn;
+	u8 simple;
+};
+
+/**
+ * struct etm_image - a piece of code that does not change.
+ * @read: copies up to @size bytes from @offset, and returns how many.
+ * @size: in bytes, ETM_IMAGE_MAX_SIZE at most.
+ * @unlinked: the code is not relocated. A branch to itself really goes elsewhere.
+ * @blocks: one for each instruction.
+ */
+struct etm_image {
+	size_t (*read)(struct etm_image *image, size_t offset, void *buf, size_t size);
+	size_t size;
+	bool unlinked;
+	struct etm_block *blocks;
+};
+
+/* Where an image is mapped, until the trace reaches the offset @expires. */
+struct etm_region {
+	u64 start;
+	struct etm_image *image;
+	size_t expires;
+};
+
+/*
+ * Find the code at @address for @context, as it was when the trace reached
+ * offset @pos of the period. Returns false if it cannot be known for certain.
+ */
+typedef bool (*etm_find_code_t)(void *data, const struct etm_context *context, u64 address,
+				size_t pos, struct etm_region *region);
+
+#define ETM_CODE_REGIONS	16
+
+/* The regions that one period has used lately. */
+struct etm_code {
+	etm_find_code_t find;
+	void *data;
+	struct etm_context context;
+	struct etm_region regions[ETM_CODE_REGIONS];
+	unsigned int nr_found;
+};
+
+/* The caller has set the other fields. Returns 0 or -ENOMEM. */
+int etm_image__init(struct etm_image *image);
+void etm_image__exit(struct etm_image *image);
+
+/* The block at instruction @index, or NULL if it cannot be read. */
+const struct etm_block *etm_image__block(struct etm_image *image, size_t index);
+
+void etm_code__init(struct etm_code *code, etm_find_code_t find, void *data);
+
+/* As etm_find_code_t. The result lasts until the next call. */
+const struct etm_region *etm_code__region(struct etm_code *code,
+					  const struct etm_context *context, u64 address,
+					  size_t pos);
+
+static inline bool etm_region__holds(const struct etm_region *region, u64 address, size_t pos)
+{
+	return address - region->start < region->image->size && pos < region->expires;
+}
+
+/* Copy up to @size bytes of code, and return how many. */
+size_t etm_region__read(const struct etm_region *region, u64 address, void *buf, size_t size);
+
+#endif /* __PERF_ETM_CODE_H */

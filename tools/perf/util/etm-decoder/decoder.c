@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
+#include "backend.h"
+
+/*
+ * Noise parses as packets for a few bytes before it is caught, and a packet that
+ * it cuts short ends in noise. So this much before the damage is dropped too.
+ */
+#define SUSPECT_BYTES	48
+
+static size_t trusted_size(size_t size)
+{
+	return size > SUSPECT_BYTES ? size - SUSPECT_BYTES : 0;
+}
+
+static enum etm_packet_type walk(struct etm_decoder *decoder, struct etm_flow *flow,
+				 const struct etm_period *period, size_t size,
+				 struct etm_path *path)
+{
+	if (!decoder->force_opencsd) {
+		enum etm_packet_type stop;
+
+		etm_flow__begin(flow, period, size, path);
+		stop = etm_native__walk(flow);
+		if (stop != ETM_PACKET_FOREIGN)
+			return stop;
+	}
+	etm_flow__begin(flow, period, size, path);
+	return etm_opencsd__walk(&decoder->opencsd, flow);
+}
+
+/* Noise that upsets the flow first is still noise, if a bad packet follows closely. */
+static bool bad_packet_is_near(struct etm_parser *parser)
+{
+	const u8 *limit = parser->pos + SUSPECT_BYTES;
+	enum etm_packet_type type;
+	struct etm_packet packet;
+
+	do {
+		type = etm_parser__next(parser, &packet);
+	} while (type > ETM_PACKET_BAD && parser->pos < limit);
+
+	return type == ETM_PACKET_BAD;
+}
+
+int etm_decoder__decode(struct etm_decoder *decoder, const struct etm_period *period,
+			struct etm_path *path)
+{
+	size_t size = period->size;
+	struct etm_flow flow;
+	struct etm_head next;
+	bool has_next;
+
+	has_next = period->next_size &&
+		   etm_head__parse(&next, period->unit, period->bytes + size, period->next_size);
+	if (has_next)
+		size += next.size;
+	else if (period->gap_after == ETM_END_DAMAGED)
+		size = trusted_size(size);
+
+	walk(decoder, &flow, period, size, path);
+	size = min(flow.pos, (size_t)(flow.parser.pos - period->bytes));
+	if (!flow.err && bad_packet_is_near(&flow.parser)) {
+		walk(decoder, &flow, period, trusted_size(size), path);
+		if (!flow.done)
+			etm_flow__abandon(&flow, ETM_END_DAMAGED);
+	}
+
+	etm_flow__end(&flow, has_next ? &next : NULL);
+	return flow.err;
+}
+
+void etm_decoder__exit(struct etm_decoder *decoder)
+{
+	etm_opencsd__delete(decoder->opencsd);
+	decoder->opencsd = NULL;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A decoder for ETMv4 and ETE instruction trace. It takes one period of one
+ * unit's bytes and a way to find code, and gives the path that was executed.
+ * The result depends on nothing else, so periods can be decoded in any order,
+ * or not at all. It knows no session or thread.
+ *
+ * Bad trace is not an error: the path has a gap that says what was wrong.
+ */
+#ifndef __PERF_ETM_DECODER_H
+#define __PERF_ETM_DECODER_H
+
+#include "code.h"
+#include "path.h"
+
+/* The architecture's longest sync period is half of this. */
+#define ETM_PERIOD_MAX_SIZE	(2U << 20)
+
+/**
+ * struct etm_period - the trace from one sync point to the next.
+ * @unit: who sent it.
+ * @bytes: starts with the sync point.
+ * @size: ETM_PERIOD_MAX_SIZE at most.
+ * @next_size: how many bytes of the next period follow in @bytes: all of them, or
+ *	       ETM_HEAD_LOOKAHEAD. 0 if the unit's output stops or breaks here.
+ * @gap_before: 0, or an enum etm_end for trace that is missing before the period.
+ * @gap_after: likewise. For ETM_END_DAMAGED, the last bytes are not trusted.
+ * @find_code: gives the code that ran.
+ * @data: for @find_code.
+ */
+struct etm_period {
+	const struct etm_unit *unit;
+	const u8 *bytes;
+	size_t size;
+	size_t next_size;
+	u8 gap_before;
+	u8 gap_after;
+	etm_find_code_t find_code;
+	void *data;
+};
+
+struct etm_opencsd;
+
+/* A zeroed decoder is ready, and uses OpenCSD only for what the native back end leaves. */
+struct etm_decoder {
+	bool force_opencsd;
+	struct etm_opencsd *opencsd;
+};
+
+/* Replace the contents of @path. Returns 0 or -ENOMEM. */
+int etm_decoder__decode(struct etm_decoder *decoder, const struct etm_period *period,
+			struct etm_path *path);
+
+void etm_decoder__exit(struct etm_decoder *decoder);
+
+#endif /* __PERF_ETM_DECODER_H */

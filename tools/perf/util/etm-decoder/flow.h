@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The flow of execution through one period. A back end says what the trace holds,
+ * and this builds the path. All the rules about runs and gaps are here, so the
+ * back ends cannot differ in them. Private to the decoder.
+ */
+#ifndef __PERF_ETM_FLOW_H
+#define __PERF_ETM_FLOW_H
+
+#include "code.h"
+#include "decoder.h"
+#include "sync.h"
+
+/* Limits on one period. Ordinary ones have a few thousand branches. */
+#define ETM_FLOW_MAX_BRANCHES	(4U << 20)
+#define ETM_FLOW_MAX_INSNS	(1U << 28)
+
+enum etm_flow_state {
+	ETM_FLOW_UNKNOWN,	/* waiting for an address */
+	ETM_FLOW_AT,		/* @pc is the next instruction */
+	ETM_FLOW_PENDING,	/* @pending was taken, and waits for its target */
+};
+
+/* A point in the run being built. */
+struct etm_flow_mark {
+	u64 pc;
+	u32 insns;
+	u32 branches;
+};
+
+/**
+ * struct etm_flow - the state of the walk.
+ * @period: the input.
+ * @path: the output.
+ * @code: the code in use.
+ * @parser: the next packet.
+ * @pos: the offset of the packet being handled.
+ * @err: the first fatal error.
+ * @done: nothing more in this period can be trusted.
+ * @state: what is known of the program counter.
+ * @pc: the program counter; when pending, the address after the branch.
+ * @pending: the branch that waits for its target.
+ * @insns: how many have run.
+ * @last_size: of the last instruction.
+ * @context: the latest. It applies from the next instruction.
+ * @has_context: there has been one.
+ * @thumb: the next instruction is T32.
+ * @open: @run has begun.
+ * @run: the run being built.
+ * @verified: where the trace last proved that the walk was right.
+ * @after_exception: nothing has happened since an exception.
+ * @marked: the last timestamp has a place and no value yet.
+ */
+struct etm_flow {
+	const struct etm_period *period;
+	struct etm_path *path;
+	struct etm_code code;
+	struct etm_parser parser;
+	size_t pos;
+	int err;
+	bool done;
+
+	enum etm_flow_state state;
+	u64 pc;
+	struct etm_branch pending;
+	u32 insns;
+	u8 last_size;
+	struct etm_context context;
+	bool has_context;
+	bool thumb;
+
+	bool open;
+	struct etm_run run;
+	struct etm_flow_mark verified;
+	bool after_exception;
+	bool marked;
+};
+
+/* Start on the first @size bytes of @period. The parser is left at the anchor. */
+void etm_flow__begin(struct etm_flow *flow, const struct etm_period *period, size_t size,
+		     struct etm_path *path);
+
+/* The bytes are used up. @next is the head of the period that follows, or NULL. */
+void etm_flow__end(struct etm_flow *flow, const struct etm_head *next);
+
+/* Act on a packet that needs no code. Others are ignored. */
+void etm_flow__packet(struct etm_flow *flow, const struct etm_parser *parser,
+		      enum etm_packet_type type, const struct etm_packet *packet);
+
+void etm_flow__context(struct etm_flow *flow, const struct etm_context *context);
+void etm_flow__thumb(struct etm_flow *flow, bool thumb);
+void etm_flow__trace_on(struct etm_flow *flow);
+void etm_flow__marker(struct etm_flow *flow);
+void etm_flow__timestamp(struct etm_flow *flow, u64 time);
+void __etm_flow__address(struct etm_flow *flow, u64 address);
+
+/* Call before instructions run. Returns false if it is not known which they are. */
+bool __etm_flow__enter(struct etm_flow *flow);
+
+/* Run on to the exception's return address, and take it. */
+void etm_flow__exception(struct etm_flow *flow, enum etm_exception exception, u64 address);
+
+/* End the run, or add an empty one, and wait for an address. */
+void etm_flow__cut(struct etm_flow *flow, enum etm_end how);
+
+/* Likewise, and give up the rest of the period. */
+void etm_flow__abandon(struct etm_flow *flow, enum etm_end how);
+
+/* The trace contradicts the code. What has not been verified is taken back. */
+void etm_flow__mismatch(struct etm_flow *flow);
+
+/* Make room for @nr branches. On failure the flow is done. */
+bool __etm_flow__reserve(struct etm_flow *flow, size_t nr);
+
+static inline bool etm_flow__reserve(struct etm_flow *flow, size_t nr)
+{
+	return flow->path->branches.nr + nr <= flow->path->branches.room ||
+	       __etm_flow__reserve(flow, nr);
+}
+
+static inline bool etm_flow__enter(struct etm_flow *flow)
+{
+	return (flow->open && flow->state == ETM_FLOW_AT && flow->insns < ETM_FLOW_MAX_INSNS) ||
+	       __etm_flow__enter(flow);
+}
+
+/* The instruction before the program counter branched. There must be room for it. */
+static inline void etm_flow__branch(struct etm_flow *flow, enum etm_insn insn)
+{
+	flow->pending = (struct etm_branch){
+		.from = flow->pc - flow->last_size,
+		.insns = flow->insns,
+		.insn = insn,
+		.size = flow->last_size,
+	};
+	flow->state = ETM_FLOW_PENDING;
+}
+
+/* Give the pending branch a target that was worked out, not read from the trace. */
+static inline void etm_flow__land(struct etm_flow *flow, u64 target)
+{
+	struct etm_branch *branch = &flow->path->branches.at[flow->path->branches.nr++];
+
+	*branch = flow->pending;
+	branch->to = target;
+	flow->pc = target;
+	flow->state = ETM_FLOW_AT;
+}
+
+static inline void etm_flow__verify(struct etm_flow *flow)
+{
+	flow->verified = (struct etm_flow_mark){ flow->pc, flow->insns, flow->path->branches.nr };
+}
+
+/* The trace says that execution is at @address. */
+static inline void etm_flow__address(struct etm_flow *flow, u64 address)
+{
+	if (likely(flow->state == ETM_FLOW_PENDING && flow->pending.insn != ETM_INSN_ERET)) {
+		etm_flow__land(flow, address);
+		etm_flow__verify(flow);
+	} else {
+		__etm_flow__address(flow, address);
+	}
+}
+
+static inline const struct etm_region *etm_flow__region(struct etm_flow *flow, u64 address)
+{
+	return etm_code__region(&flow->code, &flow->context, address, flow->pos);
+}
+
+static inline bool etm_flow__takes_atom(const struct etm_flow *flow, const struct etm_block *block)
+{
+	if (block->insn == ETM_INSN_WAIT)
+		return etm_unit__traces_waits(flow->period->unit);
+	return block->insn != ETM_INSN_PLAIN;
+}
+
+/* Apply an atom to @block, which has just been run. There must be room for a branch. */
+static inline void etm_flow__atom(struct etm_flow *flow, const struct etm_region *region,
+				  const struct etm_block *block, bool taken)
+{
+	u64 target = region->start + (s64)block->target * A64_INSN_SIZE;
+
+	if (taken && block->insn >= ETM_INSN_COND) {
+		etm_flow__branch(flow, block->insn);
+		if (etm_insn__is_direct(block->insn))
+			etm_flow__land(flow, target);
+	} else if (block->insn > ETM_INSN_COND && target != flow->pc) {
+		/* Some units call a jump to the next instruction not taken. No other is. */
+		etm_flow__mismatch(flow);
+	}
+}
+
+#endif /* __PERF_ETM_FLOW_H */

@@ -1,0 +1,397 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The OpenCSD back end. It takes the trace that the native one does not, and is
+ * the reference that the native one is tested against.
+ *
+ * OpenCSD gets a packet only after our parser has accepted it, since some of its
+ * releases crash on noise. It reports ranges of instructions, and a branch's
+ * target only as the start of the next range.
+ */
+#include <linux/kernel.h>
+#include <linux/unaligned.h>
+#include <linux/zalloc.h>
+#include <opencsd/c_api/opencsd_c_api.h>
+
+#include "backend.h"
+
+/* Unframed bytes carry no ID, but OpenCSD wants a legal one. */
+#define ANY_TRACE_ID	0x10
+
+/**
+ * struct etm_opencsd - a decode tree, and its walk through one period.
+ * @tree: the library's decoder.
+ * @unit: what @tree was made for.
+ * @flow: where the elements go.
+ * @muted: elements from before this offset are already in the flow.
+ * @held: the packets that OpenCSD will not report until more has executed.
+ * @blind: OpenCSD's return stack has missed calls, and must not be believed.
+ */
+struct etm_opencsd {
+	dcd_tree_handle_t tree;
+	struct etm_unit unit;
+	struct etm_flow *flow;
+	size_t muted;
+	struct etm_parser held;
+	bool blind;
+};
+
+static uint32_t read_code(const void *data, const ocsd_vaddr_t address,
+			  const ocsd_mem_space_acc_t space __maybe_unused, const uint32_t size,
+			  uint8_t *buf)
+{
+	const struct etm_opencsd *opencsd = data;
+	const struct etm_region *region = etm_flow__region(opencsd->flow, address);
+
+	return region ? etm_region__read(region, address, buf, size) : 0;
+}
+
+static void take_context(struct etm_flow *flow, const ocsd_pe_context *pe)
+{
+	struct etm_context context = flow->context;
+
+	context.el = pe->exception_level;
+	context.aarch64 = pe->bits64;
+	if (pe->ctxt_id_valid) {
+		context.cid = pe->context_id;
+		context.has_cid = true;
+	}
+	if (pe->vmid_valid) {
+		context.vmid = pe->vmid;
+		context.has_vmid = true;
+	}
+
+	/* An address that came with the context has yet to be reported. */
+	if (flow->state == ETM_FLOW_PENDING && !etm_context__equal(&context, &flow->context) &&
+	    !etm_unit__speculates(flow->period->unit))
+		etm_flow__address(flow, flow->parser.address[0]);
+	etm_flow__context(flow, &context);
+}
+
+static enum etm_insn aarch32_branch(const ocsd_generic_trace_elem *range)
+{
+	bool direct = range->last_i_type == OCSD_INSTR_BR;
+
+	switch (range->last_i_subtype) {
+	case OCSD_S_INSTR_BR_LINK:
+		return direct ? ETM_INSN_CALL : ETM_INSN_IND_CALL;
+	case OCSD_S_INSTR_V7_IMPLIED_RET:
+	case OCSD_S_INSTR_V8_RET:
+		return ETM_INSN_RETURN;
+	case OCSD_S_INSTR_V8_ERET:
+		return ETM_INSN_ERET;
+	default:
+		if (!direct)
+			return ETM_INSN_IND_JUMP;
+		return range->last_instr_cond ? ETM_INSN_COND : ETM_INSN_JUMP;
+	}
+}
+
+/*
+ * OpenCSD does not say where a direct branch goes, and carries on through code
+ * that cannot have run. The range's last instruction tells both.
+ */
+static void end_a64_range(struct etm_flow *flow, const ocsd_generic_trace_elem *range)
+{
+	u64 address = range->en_addr - A64_INSN_SIZE;
+	const struct etm_region *region = etm_flow__region(flow, address);
+	const struct etm_block *block = NULL;
+
+	if (region)
+		block = etm_image__block(region->image, (address - region->start) / A64_INSN_SIZE);
+	if (!block)
+		etm_flow__cut(flow, ETM_END_UNREADABLE);
+	else if (block->length == 1)
+		etm_flow__atom(flow, region, block, range->last_instr_exec);
+}
+
+static void take_range(struct etm_flow *flow, const ocsd_generic_trace_elem *range,
+		       bool to_exception)
+{
+	bool a64 = range->isa == ocsd_isa_aarch64;
+
+	if (flow->state != ETM_FLOW_AT || flow->pc != range->st_addr)
+		etm_flow__address(flow, range->st_addr);
+	etm_flow__thumb(flow, range->isa == ocsd_isa_thumb2);
+
+	/* The flow finds its own way to an exception, and checks it. */
+	if ((a64 && to_exception) || !etm_flow__reserve(flow, 1) || !etm_flow__enter(flow))
+		return;
+
+	flow->insns += range->num_instr_range;
+	flow->pc = range->en_addr;
+	flow->last_size = range->last_instr_sz;
+	if (a64)
+		end_a64_range(flow, range);
+	else if (!to_exception && range->last_instr_exec &&
+		 (range->last_i_type == OCSD_INSTR_BR || range->last_i_type == OCSD_INSTR_BR_INDIRECT))
+		etm_flow__branch(flow, aarch32_branch(range));
+}
+
+static void take_unreadable(struct etm_opencsd *opencsd, u64 address)
+{
+	struct etm_flow *flow = opencsd->flow;
+
+	if (flow->state != ETM_FLOW_AT)
+		etm_flow__address(flow, address);
+	if (etm_flow__enter(flow))
+		etm_flow__cut(flow, ETM_END_UNREADABLE);
+}
+
+static void take_element(struct etm_opencsd *opencsd, const ocsd_generic_trace_elem *element)
+{
+	struct etm_flow *flow = opencsd->flow;
+
+	switch (element->elem_type) {
+	case OCSD_GEN_TRC_ELEM_INSTR_RANGE:
+		if (opencsd->blind)
+			etm_flow__enter(flow);
+		else
+			take_range(flow, element,
+				   flow->period->bytes[flow->pos] == ETM_HEADER_EXCEPTION);
+		break;
+	case OCSD_GEN_TRC_ELEM_ADDR_NACC:
+		if (!opencsd->blind)
+			take_unreadable(opencsd, element->st_addr);
+		break;
+	case OCSD_GEN_TRC_ELEM_EXCEPTION:
+		if (!element->excep_ret_addr || !element->en_addr) {
+			etm_flow__cut(flow, ETM_END_OFF);
+			break;
+		}
+		/* No range came first, so the exception was taken at the target. */
+		if (flow->state != ETM_FLOW_AT && !opencsd->blind)
+			etm_flow__address(flow, element->en_addr);
+		etm_flow__exception(flow, element->exception_number, element->en_addr);
+		return;
+	case OCSD_GEN_TRC_ELEM_PE_CONTEXT:
+		take_context(flow, &element->context);
+		return;
+	case OCSD_GEN_TRC_ELEM_TRACE_ON:
+		opencsd->blind = false;
+		etm_flow__trace_on(flow);
+		return;
+	case OCSD_GEN_TRC_ELEM_TIMESTAMP:
+		etm_flow__timestamp(flow, element->timestamp);
+		return;
+	case OCSD_GEN_TRC_ELEM_SYNC_MARKER:
+		etm_flow__marker(flow);
+		return;
+	case OCSD_GEN_TRC_ELEM_MEMTRANS:
+		if (element->mem_trans == OCSD_MEM_TRANS_FAIL)
+			etm_flow__cut(flow, ETM_END_FILTERED);
+		return;
+	case OCSD_GEN_TRC_ELEM_I_RANGE_NOPATH:
+		etm_flow__cut(flow, ETM_END_FILTERED);
+		return;
+	case OCSD_GEN_TRC_ELEM_NO_SYNC:
+		etm_flow__abandon(flow, ETM_END_DAMAGED);
+		return;
+	default:
+		return;
+	}
+	opencsd->blind = flow->state == ETM_FLOW_UNKNOWN && etm_unit__has_return_stack(&opencsd->unit);
+}
+
+static ocsd_datapath_resp_t on_element(const void *data, const ocsd_trc_index_t index,
+				       const uint8_t id __maybe_unused,
+				       const ocsd_generic_trace_elem *element)
+{
+	struct etm_opencsd *opencsd = (struct etm_opencsd *)data;
+	struct etm_flow *flow = opencsd->flow;
+	size_t pos = flow->pos;
+
+	if (!flow->done && index >= opencsd->muted &&
+	    flow->period->bytes + index < flow->parser.pos) {
+		flow->pos = index;
+		take_element(opencsd, element);
+		flow->pos = pos;
+	}
+	return OCSD_RESP_CONT;
+}
+
+static int create_decoder(struct etm_opencsd *opencsd)
+{
+	const struct etm_unit *unit = &opencsd->unit;
+	ocsd_ete_cfg ete = {
+		.reg_idr0 = unit->idr0,
+		.reg_idr1 = unit->idr1,
+		.reg_idr2 = unit->idr2,
+		.reg_idr8 = unit->idr8,
+		.reg_devarch = unit->devarch,
+		.reg_configr = unit->configr,
+		.reg_traceidr = ANY_TRACE_ID,
+		.arch_ver = ARCH_AA64,
+		.core_prof = profile_CortexA,
+	};
+	ocsd_etmv4_cfg etm = {
+		.reg_idr0 = unit->idr0,
+		.reg_idr1 = unit->idr1,
+		.reg_idr2 = unit->idr2,
+		.reg_idr8 = unit->idr8,
+		.reg_configr = unit->configr,
+		.reg_traceidr = ANY_TRACE_ID,
+		.arch_ver = ARCH_AA64,
+		.core_prof = profile_CortexA,
+	};
+	unsigned char id;
+
+	if (unit->ete)
+		return ocsd_dt_create_decoder(opencsd->tree, OCSD_BUILTIN_DCD_ETE,
+					      OCSD_CREATE_FLG_FULL_DECODER, &ete, &id);
+	return ocsd_dt_create_decoder(opencsd->tree, OCSD_BUILTIN_DCD_ETMV4I,
+				      OCSD_CREATE_FLG_FULL_DECODER, &etm, &id);
+}
+
+static struct etm_opencsd *etm_opencsd__new(const struct etm_unit *unit)
+{
+	struct etm_opencsd *opencsd = zalloc(sizeof(*opencsd));
+
+	if (!opencsd)
+		return NULL;
+
+	memcpy(&opencsd->unit, unit, sizeof(*unit));
+	opencsd->tree = ocsd_create_dcd_tree(OCSD_TRC_SRC_SINGLE, 0);
+	if (!opencsd->tree || create_decoder(opencsd) ||
+	    ocsd_dt_set_gen_elem_outfn(opencsd->tree, on_element, opencsd) ||
+	    ocsd_dt_add_callback_mem_acc(opencsd->tree, 0, ~0ULL, OCSD_MEM_SPACE_ANY, read_code,
+					 opencsd)) {
+		etm_opencsd__delete(opencsd);
+		return NULL;
+	}
+	return opencsd;
+}
+
+void etm_opencsd__delete(struct etm_opencsd *opencsd)
+{
+	if (opencsd && opencsd->tree)
+		ocsd_destroy_dcd_tree(opencsd->tree);
+	free(opencsd);
+}
+
+static void feed(struct etm_opencsd *opencsd, ocsd_datapath_op_t op, const u8 *from, const u8 *to)
+{
+	struct etm_flow *flow = opencsd->flow;
+	ocsd_datapath_resp_t response;
+	uint32_t used = 0;
+
+	response = ocsd_dt_process_data(opencsd->tree, op, from - flow->period->bytes, to - from,
+					from, &used);
+	if (!flow->done && (!OCSD_DATA_RESP_IS_CONT(response) || OCSD_DATA_RESP_IS_ERR(response)))
+		etm_flow__abandon(flow, ETM_END_DAMAGED);
+}
+
+/* The flow is about to break off, so it needs the held packets now, up to @end. */
+static void release_held(struct etm_opencsd *opencsd, const u8 *end)
+{
+	struct etm_parser *held = &opencsd->held;
+	struct etm_flow *flow = opencsd->flow;
+
+	/* They may follow atoms that are not committed. */
+	if (etm_unit__speculates(&opencsd->unit))
+		return;
+
+	while (held->pos < end && !flow->done) {
+		struct etm_packet packet;
+		enum etm_packet_type type;
+
+		flow->pos = held->pos - flow->period->bytes;
+		type = etm_parser__next(held, &packet);
+		if (type == ETM_PACKET_TRACE_ON)
+			opencsd->blind = false;
+		if (type != ETM_PACKET_ADDRESS || !opencsd->blind)
+			etm_flow__packet(flow, held, type, &packet);
+	}
+	opencsd->muted = end - flow->period->bytes;
+}
+
+static void feed_head(struct etm_opencsd *opencsd)
+{
+	struct etm_flow *flow = opencsd->flow;
+	const u8 *bytes = flow->period->bytes;
+	struct etm_parser head;
+	struct etm_packet packet;
+
+	opencsd->muted = flow->parser.pos - bytes;
+	feed(opencsd, OCSD_OP_RESET, bytes, bytes);
+
+	etm_parser__init(&head, &opencsd->unit, bytes, opencsd->muted);
+	for (const u8 *from = bytes; from < head.end; from = head.pos) {
+		enum etm_packet_type type = etm_parser__next(&head, &packet);
+
+		if (type <= ETM_PACKET_BAD)
+			break;
+		/* These would make OpenCSD wait for the next sync point. */
+		if (type != ETM_PACKET_OVERFLOW && type != ETM_PACKET_DISCARD)
+			feed(opencsd, OCSD_OP_DATA, from, head.pos);
+	}
+}
+
+static enum etm_packet_type feed_packets(struct etm_opencsd *opencsd)
+{
+	struct etm_flow *flow = opencsd->flow;
+	struct etm_parser *parser = &flow->parser;
+
+	opencsd->held = *parser;
+	while (!flow->done) {
+		const u8 *from = parser->pos;
+		struct etm_packet packet;
+		enum etm_packet_type type = etm_parser__next(parser, &packet);
+
+		flow->pos = from - flow->period->bytes;
+		switch (type) {
+		case ETM_PACKET_END:
+		case ETM_PACKET_BAD:
+			release_held(opencsd, from);
+			return type;
+		case ETM_PACKET_OVERFLOW:
+			release_held(opencsd, from);
+			etm_flow__packet(flow, parser, type, &packet);
+			break;
+		case ETM_PACKET_DISCARD:
+			release_held(opencsd, parser->pos);
+			if (etm_unit__speculates(&opencsd->unit))
+				etm_flow__abandon(flow, ETM_END_FILTERED);
+			break;
+		case ETM_PACKET_TRACE_ON:
+			release_held(opencsd, from);
+			fallthrough;
+		case ETM_PACKET_ADDRESS:
+		case ETM_PACKET_CONTEXT:
+		case ETM_PACKET_TIMESTAMP:
+		case ETM_PACKET_MARKER:
+		case ETM_PACKET_SYNC:
+		case ETM_PACKET_INFO:
+			feed(opencsd, OCSD_OP_DATA, from, parser->pos);
+			break;
+		case ETM_PACKET_NEUTRAL:
+			/* OpenCSD knows padding only from ETMv4.3. */
+			if (*from != ETM_HEADER_IGNORE)
+				feed(opencsd, OCSD_OP_DATA, from, parser->pos);
+			break;
+		default:
+			feed(opencsd, OCSD_OP_DATA, from, parser->pos);
+			opencsd->held = *parser;
+		}
+	}
+	return ETM_PACKET_END;
+}
+
+enum etm_packet_type etm_opencsd__walk(struct etm_opencsd **opencsd, struct etm_flow *flow)
+{
+	const struct etm_unit *unit = flow->period->unit;
+
+	if (!*opencsd || memcmp(&(*opencsd)->unit, unit, sizeof(*unit))) {
+		etm_opencsd__delete(*opencsd);
+		*opencsd = etm_opencsd__new(unit);
+	}
+	if (!*opencsd) {
+		/* It refuses what it cannot decode, such as data trace. */
+		etm_flow__abandon(flow, ETM_END_DAMAGED);
+		return ETM_PACKET_END;
+	}
+
+	(*opencsd)->flow = flow;
+	(*opencsd)->blind = false;
+	feed_head(*opencsd);
+	return feed_packets(*opencsd);
+}

@@ -1,0 +1,466 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <linux/bits.h>
+#include <linux/kernel.h>
+#include <linux/unaligned.h>
+
+#include "packet.h"
+
+enum header {
+	EXTENSION		= 0x00,
+	TRACE_INFO		= 0x01,
+	TIMESTAMP		= 0x02,
+	TIMESTAMP_CYCLES	= 0x03,
+	TRACE_ON		= 0x04,
+	EXCEPTION_RETURN	= 0x07,
+	INSTRUMENTATION		= 0x09,
+	TRANSACTION_START	= 0x0a,
+	TRANSACTION_COMMIT	= 0x0b,
+	CYCLES_F2		= 0x0c,
+	CYCLES_F1		= 0x0e,
+	CYCLES_F1_UNKNOWN	= 0x0f,
+	CYCLES_F3		= 0x10,
+	COMMIT			= 0x2d,
+	CANCEL_F1		= 0x2e,
+	MISPREDICT		= 0x30,	/* and the short cancels */
+	CONTEXT_SAME		= 0x80,
+	CONTEXT			= 0x81,
+	ADDRESS_CONTEXT_32	= 0x82,	/* each address form is followed by its Thumb twin */
+	ADDRESS_CONTEXT_64	= 0x85,
+	TIMESTAMP_MARKER	= 0x88,
+	ADDRESS_MATCH		= 0x90,
+	ADDRESS_SHORT		= 0x95,
+	ADDRESS_32		= 0x9a,
+	ADDRESS_64		= 0x9d,
+	Q_MATCH			= 0xa0,
+	Q_SHORT			= 0xa5,
+	Q_32			= 0xaa,
+	Q_COUNT			= 0xac,
+	Q_BARE			= 0xaf,
+	SOURCE_MATCH		= 0xb0,
+	SOURCE_SHORT		= 0xb4,
+	SOURCE_32		= 0xb6,
+	SOURCE_64		= 0xb8,
+};
+
+/* The byte after EXTENSION. */
+#define EXTENSION_SYNC		0x00
+#define EXTENSION_DISCARD	0x03
+#define EXTENSION_OVERFLOW	0x05
+
+#define MORE			0x80	/* in a byte of a field: another follows */
+
+#define INFO_SECTIONS		5
+#define INFO_SECTION_DEPTH	2
+
+#define CONTEXT_EL		GENMASK(1, 0)
+#define CONTEXT_AARCH64		BIT(4)
+#define CONTEXT_HAS_VMID	BIT(6)
+#define CONTEXT_HAS_CID		BIT(7)
+
+#define EXCEPTION_ADDRESS	BIT(0)
+#define EXCEPTION_TYPE		GENMASK(5, 1)
+#define EXCEPTION_AT_TARGET	BIT(6)
+
+/* Sinks and perf pad with fewer zeros than this. More means wiped data. */
+#define MAX_PADDING		16
+
+/* No packet is longer, even with the packets that belong to an exception. */
+#define MAX_PACKET		48
+
+#define ATOMS(nr, bits)	((nr) << ETM_ATOM_COUNT_SHIFT | (bits))
+/* Format 6: a row of executed atoms, then a last one of either kind. */
+#define ROW(nr, last)	ATOMS(nr, BIT((nr) - 1 + (last)) - 1)
+#define ROWS_3(nr, last) ROW(nr, last), ROW((nr) + 1, last), ROW((nr) + 2, last)
+#define ROWS(last)								\
+	ROWS_3(4, last), ROWS_3(7, last), ROWS_3(10, last), ROWS_3(13, last),	\
+	ROWS_3(16, last), ROWS_3(19, last), ROWS_3(22, last)
+
+const u32 etm_atom_table[] = {
+	/* 0xc0 */ ROWS(1),
+	/* 0xd5 */ ATOMS(5, 0x00), ATOMS(5, 0x0a), ATOMS(5, 0x15),
+	/* 0xd8 */ ATOMS(2, 0), ATOMS(2, 1), ATOMS(2, 2), ATOMS(2, 3),
+	/* 0xdc */ ATOMS(4, 0xe), ATOMS(4, 0x0), ATOMS(4, 0xa), ATOMS(4, 0x5),
+	/* 0xe0 */ ROWS(0),
+	/* 0xf5 */ ATOMS(5, 0x1e), ATOMS(1, 0), ATOMS(1, 1),
+	/* 0xf8 */ ATOMS(3, 0), ATOMS(3, 1), ATOMS(3, 2), ATOMS(3, 3),
+	/* 0xfc */ ATOMS(3, 4), ATOMS(3, 5), ATOMS(3, 6), ATOMS(3, 7),
+};
+
+/*
+ * The functions below read through parser->pos without a check: there are always
+ * MAX_PACKET bytes to read. See __etm_parser__next().
+ */
+
+/* A field of up to @max_bytes, seven bits to a byte. */
+static u32 read_field(struct etm_parser *parser, unsigned int max_bytes)
+{
+	u64 value = 0;
+
+	for (unsigned int i = 0; i < max_bytes; i++) {
+		u8 byte = *parser->pos++;
+
+		value |= (u64)(byte & ~MORE) << (7 * i);
+		if (!(byte & MORE))
+			break;
+	}
+	return value;
+}
+
+static u32 read_id(struct etm_parser *parser, unsigned int size)
+{
+	u32 id = 0;
+
+	for (unsigned int i = 0; i < size && i < sizeof(id); i++)
+		id |= (u32)*parser->pos++ << (8 * i);
+	return id;
+}
+
+/* An address sends only the low bits, under @mask, that differ from the last. */
+static __always_inline void push_address(struct etm_parser *parser, u64 bits, u64 mask)
+{
+	parser->address[2] = parser->address[1];
+	parser->address[1] = parser->address[0];
+	parser->address[0] = (parser->address[0] & ~mask) | (bits & mask);
+}
+
+static __always_inline void match_address(struct etm_parser *parser, unsigned int entry)
+{
+	push_address(parser, parser->address[entry], ~0ULL);
+}
+
+static __always_inline void read_short_address(struct etm_parser *parser, bool thumb)
+{
+	const u8 *pos = parser->pos;
+	unsigned int align = thumb ? 1 : 2, more = pos[0] >> 7;
+
+	parser->pos += 1 + more;
+	push_address(parser, (u64)((pos[0] & ~MORE) | pos[1] << 7) << align,
+		     BIT_ULL(align + 7 + 8 * more) - 1);
+}
+
+static __always_inline void read_long_address(struct etm_parser *parser, unsigned int size,
+					      bool thumb)
+{
+	u64 raw = get_unaligned_le64(parser->pos);
+	u64 low = thumb ? (raw & 0x7f) << 1 | (raw & 0xff00) :
+			  (raw & 0x7f) << 2 | (raw & 0x7f00) << 1;
+
+	parser->pos += size;
+	push_address(parser, (raw & ~0xffffULL) | low, GENMASK_ULL(8 * size - 1, 0));
+}
+
+static void read_context(struct etm_parser *parser)
+{
+	struct etm_context *context = &parser->context;
+	u32 idr2 = parser->unit->idr2;
+	u8 info = *parser->pos++;
+
+	context->el = FIELD_GET(CONTEXT_EL, info);
+	context->aarch64 = info & CONTEXT_AARCH64;
+	if (info & CONTEXT_HAS_VMID) {
+		context->vmid = read_id(parser, FIELD_GET(ETM_IDR2_VMID_SIZE, idr2));
+		context->has_vmid = true;
+	}
+	if (info & CONTEXT_HAS_CID) {
+		context->cid = read_id(parser, FIELD_GET(ETM_IDR2_CID_SIZE, idr2));
+		context->has_cid = true;
+	}
+}
+
+/* Returns false if @header is not that of a target address. */
+static __always_inline bool read_address(struct etm_parser *parser, u8 header,
+					 struct etm_packet *packet)
+{
+	packet->new_context = false;
+
+	switch (header) {
+	case ADDRESS_SHORT ... ADDRESS_SHORT + 1:
+		read_short_address(parser, header - ADDRESS_SHORT);
+		return true;
+	case ADDRESS_32 ... ADDRESS_32 + 1:
+		read_long_address(parser, 4, header - ADDRESS_32);
+		return true;
+	case ADDRESS_64 ... ADDRESS_64 + 1:
+		read_long_address(parser, 8, header - ADDRESS_64);
+		return true;
+	case ADDRESS_MATCH ... ADDRESS_MATCH + 2:
+		match_address(parser, header - ADDRESS_MATCH);
+		return true;
+	case ADDRESS_CONTEXT_32 ... ADDRESS_CONTEXT_32 + 1:
+		read_long_address(parser, 4, header - ADDRESS_CONTEXT_32);
+		break;
+	case ADDRESS_CONTEXT_64 ... ADDRESS_CONTEXT_64 + 1:
+		read_long_address(parser, 8, header - ADDRESS_CONTEXT_64);
+		break;
+	default:
+		return false;
+	}
+	read_context(parser);
+	packet->new_context = true;
+	return true;
+}
+
+static enum etm_packet_type read_exception(struct etm_parser *parser, struct etm_packet *packet)
+{
+	u8 info = *parser->pos++;
+	bool context_apart;
+
+	packet->exception = FIELD_GET(EXCEPTION_TYPE, info);
+	packet->at_target = info & EXCEPTION_AT_TARGET;
+
+	/* These two have one more byte in place of an address. */
+	if (parser->unit->ete && (packet->exception == ETM_EXCEPTION_RESET ||
+				  packet->exception == ETM_EXCEPTION_TRANSACTION_FAIL)) {
+		parser->pos++;
+		push_address(parser, 0, ~0ULL);
+		return ETM_PACKET_FOREIGN;
+	}
+	if (packet->at_target == !!(info & EXCEPTION_ADDRESS))
+		return ETM_PACKET_BAD;
+	if (info & MORE)
+		parser->pos++;
+
+	context_apart = *parser->pos == CONTEXT;
+	if (context_apart) {
+		parser->pos++;
+		read_context(parser);
+	}
+	if (!read_address(parser, *parser->pos++, packet))
+		return ETM_PACKET_BAD;
+	packet->new_context |= context_apart;
+	return ETM_PACKET_EXCEPTION;
+}
+
+static void read_timestamp(struct etm_parser *parser)
+{
+	unsigned int bits = 0;
+	u64 value = 0;
+	u8 byte;
+
+	do {
+		byte = *parser->pos++;
+		value |= (u64)(byte & ~MORE) << bits;
+		bits += 7;
+	} while ((byte & MORE) && bits < 56);
+
+	/* A ninth byte has eight bits. */
+	if (byte & MORE)
+		parser->timestamp = value | (u64)*parser->pos++ << bits;
+	else
+		parser->timestamp = value | (parser->timestamp >> bits << bits);
+}
+
+static void read_trace_info(struct etm_parser *parser, struct etm_packet *packet)
+{
+	u32 sections = read_field(parser, 5);
+
+	packet->depth = 0;
+	for (unsigned int i = 0; i < INFO_SECTIONS; i++) {
+		u32 value = sections & BIT(i) ? read_field(parser, 5) : 0;
+
+		if (i == INFO_SECTION_DEPTH)
+			packet->depth = value;
+	}
+	memset(parser->address, 0, sizeof(parser->address));
+	parser->timestamp = 0;
+}
+
+static enum etm_packet_type read_extension(struct etm_parser *parser)
+{
+	unsigned int zeros = 1;
+
+	switch (*parser->pos) {
+	case EXTENSION_DISCARD:
+		parser->pos++;
+		return ETM_PACKET_DISCARD;
+	case EXTENSION_OVERFLOW:
+		parser->pos++;
+		return ETM_PACKET_OVERFLOW;
+	default:
+		break;
+	}
+
+	for (; *parser->pos == EXTENSION_SYNC; parser->pos++) {
+		if (++zeros == ETM_SYNC_ZEROS + MAX_PADDING)
+			return ETM_PACKET_BAD;
+	}
+	if (*parser->pos++ != ETM_SYNC_LAST || zeros < ETM_SYNC_ZEROS)
+		return ETM_PACKET_BAD;
+	return ETM_PACKET_SYNC;
+}
+
+static void read_cycles_f1(struct etm_parser *parser, u8 header)
+{
+	const u32 apart = ETM_IDR0_CYCLE_COUNTS | ETM_IDR0_COMMIT_APART;
+
+	if ((parser->unit->idr0 & apart) != apart)
+		read_field(parser, 5);
+	if (header != CYCLES_F1_UNKNOWN)
+		read_field(parser, 3);
+}
+
+static enum etm_packet_type read_q(struct etm_parser *parser, u8 header)
+{
+	if (!(parser->unit->idr0 & ETM_IDR0_Q_ELEMENTS))
+		return ETM_PACKET_BAD;
+
+	switch (header) {
+	case Q_MATCH ... Q_MATCH + 2:
+		match_address(parser, header - Q_MATCH);
+		break;
+	case Q_SHORT ... Q_SHORT + 1:
+		read_short_address(parser, header - Q_SHORT);
+		break;
+	case Q_32 ... Q_32 + 1:
+		read_long_address(parser, 4, header - Q_32);
+		break;
+	case Q_COUNT:
+		break;
+	case Q_BARE:
+		return ETM_PACKET_FOREIGN;
+	default:
+		return ETM_PACKET_BAD;
+	}
+	read_field(parser, 5);
+	return ETM_PACKET_FOREIGN;
+}
+
+static enum etm_packet_type read_ete_packet(struct etm_parser *parser, u8 header)
+{
+	switch (header) {
+	case INSTRUMENTATION:
+		parser->pos += 1 + sizeof(u64);
+		return ETM_PACKET_NEUTRAL;
+	case TRANSACTION_START:
+	case TRANSACTION_COMMIT:
+		break;
+	case SOURCE_MATCH ... SOURCE_MATCH + 2:
+		match_address(parser, header - SOURCE_MATCH);
+		break;
+	case SOURCE_SHORT ... SOURCE_SHORT + 1:
+		read_short_address(parser, header - SOURCE_SHORT);
+		break;
+	case SOURCE_32 ... SOURCE_32 + 1:
+		read_long_address(parser, 4, header - SOURCE_32);
+		break;
+	case SOURCE_64 ... SOURCE_64 + 1:
+		read_long_address(parser, 8, header - SOURCE_64);
+		break;
+	default:
+		return ETM_PACKET_BAD;
+	}
+	return ETM_PACKET_FOREIGN;
+}
+
+static enum etm_packet_type legal_if(bool condition, enum etm_packet_type type)
+{
+	return condition ? type : ETM_PACKET_BAD;
+}
+
+static noinline enum etm_packet_type read_rare_packet(struct etm_parser *parser, u8 header,
+						      struct etm_packet *packet)
+{
+	const struct etm_unit *unit = parser->unit;
+
+	switch (header) {
+	case EXTENSION:
+		return read_extension(parser);
+	case TRACE_INFO:
+		read_trace_info(parser, packet);
+		return ETM_PACKET_INFO;
+	case TIMESTAMP ... TIMESTAMP_CYCLES:
+		read_timestamp(parser);
+		if (header == TIMESTAMP_CYCLES)
+			read_field(parser, 3);
+		return ETM_PACKET_TIMESTAMP;
+	case TIMESTAMP_MARKER:
+		return legal_if(etm_unit__is_v4(unit, 6), ETM_PACKET_MARKER);
+	case TRACE_ON:
+		return ETM_PACKET_TRACE_ON;
+	case ETM_HEADER_EXCEPTION:
+		return read_exception(parser, packet);
+	case EXCEPTION_RETURN:
+		/* The ERET instruction has said as much. */
+		return legal_if(!unit->ete, ETM_PACKET_NEUTRAL);
+	case CONTEXT:
+		read_context(parser);
+		return ETM_PACKET_CONTEXT;
+	case CONTEXT_SAME:
+		return ETM_PACKET_NEUTRAL;
+	case CYCLES_F1 ... CYCLES_F1_UNKNOWN:
+		read_cycles_f1(parser, header);
+		return ETM_PACKET_NEUTRAL;
+	case CYCLES_F2 ... CYCLES_F2 + 1:
+		parser->pos++;
+		return ETM_PACKET_NEUTRAL;
+	case CYCLES_F3 ... CYCLES_F3 + 15:
+	case ETM_HEADER_IGNORE ... ETM_HEADER_IGNORE + 15:	/* and events */
+		return ETM_PACKET_NEUTRAL;
+	case COMMIT ... CANCEL_F1 + 1:
+		read_field(parser, 5);
+		fallthrough;
+	case MISPREDICT ... MISPREDICT + 15:
+		return legal_if(etm_unit__speculates(unit), ETM_PACKET_FOREIGN);
+	case Q_MATCH ... Q_BARE:
+		return read_q(parser, header);
+	default:
+		return unit->ete ? read_ete_packet(parser, header) : ETM_PACKET_BAD;
+	}
+}
+
+static __always_inline enum etm_packet_type read_packet(struct etm_parser *parser,
+							struct etm_packet *packet)
+{
+	u8 header = *parser->pos++;
+
+	if (read_address(parser, header, packet))
+		return ETM_PACKET_ADDRESS;
+	return read_rare_packet(parser, header, packet);
+}
+
+/* Near the end, parse a padded copy, and keep the result only if it needed no padding. */
+static noinline enum etm_packet_type read_last_packet(struct etm_parser *parser,
+						      struct etm_packet *packet)
+{
+	size_t left = parser->end - parser->pos, used;
+	struct etm_parser trial = *parser;
+	enum etm_packet_type type;
+	u8 copy[2 * MAX_PACKET];
+
+	if (!left)
+		return ETM_PACKET_END;
+
+	memset(copy, ETM_HEADER_IGNORE, sizeof(copy));
+	trial.pos = memcpy(copy, parser->pos, left);
+	type = read_packet(&trial, packet);
+	used = trial.pos - copy;
+	if (used > left)
+		return ETM_PACKET_END;
+
+	if (type != ETM_PACKET_BAD) {
+		trial.pos = parser->pos + used;
+		*parser = trial;
+	}
+	return type;
+}
+
+enum etm_packet_type __etm_parser__next(struct etm_parser *parser, struct etm_packet *packet)
+{
+	const u8 *start = parser->pos;
+	enum etm_packet_type type;
+
+	if (unlikely(parser->end - start < MAX_PACKET))
+		return read_last_packet(parser, packet);
+
+	type = read_packet(parser, packet);
+	if (unlikely(type == ETM_PACKET_BAD))
+		parser->pos = start;
+	return type;
+}
+
+void etm_parser__init(struct etm_parser *parser, const struct etm_unit *unit, const u8 *bytes,
+		      size_t size)
+{
+	*parser = (struct etm_parser){ .pos = bytes, .end = bytes + size, .unit = unit };
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A path is what one period of trace says was executed. It is the decoder's only
+ * output, whichever back end made it. The caller owns it and may reuse it.
+ */
+#ifndef __PERF_ETM_PATH_H
+#define __PERF_ETM_PATH_H
+
+#include "a64.h"
+#include "array.h"
+#include "packet.h"
+
+/**
+ * struct etm_branch - a taken branch.
+ * @from: its address.
+ * @to: its target.
+ * @insns: the instructions of the path up to and including this one.
+ * @insn: an enum etm_insn.
+ * @size: of the instruction.
+ */
+struct etm_branch {
+	u64 from;
+	u64 to;
+	u32 insns;
+	u8 insn;
+	u8 size;
+};
+
+/* A timestamp, and how many instructions of the path came before it. */
+struct etm_stamp {
+	u64 time;
+	u32 insns;
+};
+
+enum etm_end {
+	ETM_END_FLOWS_ON,	/* in another context or period, or after ERET */
+	ETM_END_EXCEPTION,
+	ETM_END_OFF,		/* the unit was turned off, or the trace ends */
+	ETM_END_UNREADABLE,	/* the code could not be read */
+	ETM_END_STALE,		/* the kernel's code is not what ran: it patches itself */
+	/* After these, even exceptions and changes of thread may be missing. */
+	ETM_END_FILTERED,	/* by address or by strobing */
+	ETM_END_OVERFLOW,
+	ETM_END_MISMATCH,	/* the trace does not fit the code */
+	ETM_END_DAMAGED,	/* the bytes are not trace */
+	ETM_END_LOST,		/* the bytes are missing */
+	ETM_END_TOO_LONG,	/* the period is beyond the decoder's limits */
+};
+
+static inline bool etm_end__is_gap(enum etm_end end)
+{
+	return end >= ETM_END_FILTERED;
+}
+
+/**
+ * struct etm_run - execution in one context, with no exception or gap.
+ * @start: the first instruction.
+ * @end: the next instruction that would have run; for an exception, its return
+ *	 address.
+ * @last: the last instruction that ran, if any did.
+ * @first_branch: the run's part of the path's branches...
+ * @end_branch: ...and where that part ends.
+ * @first_insn: likewise its instructions.
+ * @end_insn: where they end.
+ * @first_stamp: the first timestamp that is certain to be later than the start.
+ * @end_stamp: the first after the end.
+ * @context: who ran it.
+ * @thumb: in AArch32, the instructions are T32.
+ * @trace_on: a Trace On packet came since the run before.
+ * @exit_stamped: @end_stamp is the time of the exception itself.
+ * @how: an enum etm_end.
+ * @exception: an enum etm_exception.
+ *
+ * A run can be empty: an exception can follow a resume at once, and a gap that
+ * interrupts no run is given one to end.
+ */
+struct etm_run {
+	u64 start, end, last;
+	u32 first_branch, end_branch;
+	u32 first_insn, end_insn;
+	u32 first_stamp, end_stamp;
+	struct etm_context context;
+	bool thumb;
+	bool trace_on;
+	bool exit_stamped;
+	u8 how;
+	u8 exception;
+};
+
+struct etm_path {
+	ETM_ARRAY(struct etm_run) runs;
+	ETM_ARRAY(struct etm_branch) branches;
+	ETM_ARRAY(struct etm_stamp) stamps;
+};
+
+static inline void etm_path__exit(struct etm_path *path)
+{
+	etm_array__free(&path->runs);
+	etm_array__free(&path->branches);
+	etm_array__free(&path->stamps);
+}
+
+#endif /* __PERF_ETM_PATH_H */
