@@ -1,0 +1,317 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+
+#include "util/auxtrace.h"
+#include "util/branch.h"
+#include "util/callchain.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "attach.h"
+#include "history.h"
+#include "place.h"
+
+enum lack {
+	LACK_NONE,		/* or none that is anyone's fault */
+	LACK_AMBIGUOUS,
+	LACK_LOST,
+	LACK_DAMAGED,
+	LACK_CODE,
+	LACK_UNTRACED,
+	LACK_TIME,
+	LACK_NOT_FOUND,
+	NR_LACKS,
+};
+
+static const char *const lack_texts[NR_LACKS] = {
+	[LACK_AMBIGUOUS] = "fit more than one place in the trace. Record with cs_etm/timestamp=1/, or with call chains.",
+	[LACK_LOST] = "fell where trace or records were lost. Use larger buffers (-m) or trace less.",
+	[LACK_DAMAGED] = "fell where the trace is damaged or does not fit the code. See --itrace=e.",
+	[LACK_CODE] = "followed code that could not be read. See the messages above.",
+	[LACK_UNTRACED] = "were taken at a level, user or kernel, that was not traced. Give both events the same u or k.",
+	[LACK_TIME] = "have no time. Record with -T.",
+	[LACK_NOT_FOUND] = "match no exception in the trace. Was their CPU and thread traced at that time, on perf's clock?",
+};
+
+/**
+ * struct cs_attach - the state for a session.
+ * @rec: the recording.
+ * @placer: finds each sample's exception.
+ * @history: finds what led to it.
+ * @nr_branches: how many a sample gets; 0 without L.
+ * @nr_calls: how long its call chain may be; 0 without G.
+ * @stacks: the sample's, and one to compare with it.
+ * @chains: likewise.
+ * @nr_samples: that wanted a history.
+ * @lacking: how many got none, by reason.
+ */
+struct cs_attach {
+	const struct cs_recording *rec;
+	struct cs_placer placer;
+	struct cs_history history;
+	size_t nr_branches;
+	size_t nr_calls;
+	struct branch_stack *stacks[2];
+	struct ip_callchain *chains[2];
+	u64 nr_samples;
+	u64 lacking[NR_LACKS];
+};
+
+static bool takes_samples(const struct cs_recording *rec, struct evsel *evsel)
+{
+	return evsel->core.attr.type != rec->pmu_type && evsel->core.attr.sample_period &&
+	       !evsel__is_dummy_event(evsel);
+}
+
+static const char *why_no_clock(const struct cs_recording *rec, const struct itrace_synth_opts *opts)
+{
+	if (opts->timeless_decoding)
+		return "Z says to ignore the trace's timestamps. Leave out Z.";
+	if (rec->clock == CS_CLOCK_NONE)
+		return "the trace has no timestamps. Record with -T and cs_etm/timestamp=1/.";
+	if (!rec->timed)
+		return "the records have no times. Record with -T.";
+	if (evlist__first(rec->session->evlist)->core.attr.use_clockid)
+		return "the samples are on another clock than the trace. Record without -k.";
+	return "the trace has no virtual timestamps, so its clock may not be the kernel's.\n"
+	       "  If they are the same on the traced system, add T to --itrace.";
+}
+
+int cs_attach__check(const struct cs_recording *rec, const struct itrace_synth_opts *opts)
+{
+	char option = opts->add_last_branch ? 'L' : 'G';
+
+	if (rec->clock != CS_CLOCK_PERF && !rec->aux_samples) {
+		ui__error(CS_PREFIX "--itrace=%c matches samples with the trace by time, but %s\n",
+			  option, why_no_clock(rec, opts));
+		return -EINVAL;
+	}
+	if (rec->pid_format == CS_ETM_PIDFMT_NONE && rec->cpu_wide && !rec->aux_samples) {
+		ui__error(CS_PREFIX "--itrace=%c matches samples with the trace by thread, but the trace has no context IDs.\n"
+			  "  Record with cs_etm/contextid=1/, in the root PID namespace.\n", option);
+		return -EINVAL;
+	}
+	return 0;
+}
+
+static void prepare_events(struct cs_attach *attach, struct cs_paths *paths)
+{
+	u64 fields = (attach->nr_branches ? PERF_SAMPLE_BRANCH_STACK : 0) |
+		     (attach->nr_calls ? PERF_SAMPLE_CALLCHAIN : 0);
+	struct evsel *evsel;
+
+	evlist__for_each_entry(attach->rec->session->evlist, evsel) {
+		evsel->synth_sample_type |= fields & ~evsel->core.attr.sample_type;
+		if (takes_samples(attach->rec, evsel) && !evsel->core.attr.exclude_kernel)
+			paths->code.need_kernel = true;
+	}
+}
+
+struct cs_attach *cs_attach__new(struct cs_paths *paths, const struct itrace_synth_opts *opts)
+{
+	struct cs_attach *attach = zalloc(sizeof(*attach));
+
+	if (!attach)
+		return NULL;
+
+	attach->rec = paths->rec;
+	attach->placer.paths = paths;
+	cs_history__init(&attach->history, paths);
+	attach->nr_branches = opts->add_last_branch ? opts->last_branch_sz : 0;
+	attach->nr_calls = opts->add_callchain ? opts->callchain_sz : 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(attach->stacks); i++) {
+		attach->stacks[i] = cs_branch_stack__new(attach->nr_branches);
+		attach->chains[i] = cs_callchain__new(attach->nr_calls);
+		if (!attach->stacks[i] || !attach->chains[i]) {
+			cs_attach__delete(attach);
+			return NULL;
+		}
+	}
+	prepare_events(attach, paths);
+	return attach;
+}
+
+void cs_attach__delete(struct cs_attach *attach)
+{
+	if (!attach)
+		return;
+
+	for (size_t i = 0; i < ARRAY_SIZE(attach->stacks); i++) {
+		free(attach->stacks[i]);
+		free(attach->chains[i]);
+	}
+	cs_history__exit(&attach->history);
+	cs_placer__exit(&attach->placer);
+	free(attach);
+}
+
+static struct cs_point candidate(const struct cs_attach *attach, size_t index)
+{
+	const struct cs_run *run = &attach->placer.candidates[index];
+
+	return (struct cs_point){ run, run->etm.end_branch, run->etm.end };
+}
+
+static bool same_address(const struct cs_placer *placer)
+{
+	for (size_t i = 1; i < placer->nr; i++) {
+		if (placer->candidates[i].etm.end != placer->candidates[0].etm.end)
+			return false;
+	}
+	return true;
+}
+
+static enum lack fill_branches(struct cs_attach *attach, enum cs_scope scope, u64 now)
+{
+	struct branch_stack *stack = attach->stacks[0], *other = attach->stacks[1];
+	struct cs_point point = candidate(attach, 0);
+	enum cs_link cut;
+
+	cut = cs_history__branches(&attach->history, &point, scope, now, stack, attach->nr_branches);
+
+	for (size_t i = 1; i < attach->placer.nr; i++) {
+		point = candidate(attach, i);
+		cs_history__branches(&attach->history, &point, scope, now, other, attach->nr_branches);
+		if (other->nr != stack->nr ||
+		    memcmp(other->entries, stack->entries, stack->nr * sizeof(*stack->entries))) {
+			stack->nr = 0;
+			return LACK_AMBIGUOUS;
+		}
+	}
+
+	if (stack->nr)
+		return LACK_NONE;
+	return cut == CS_LINK_LOST ? LACK_LOST : cut == CS_LINK_DAMAGED ? LACK_DAMAGED :
+	       cut == CS_LINK_UNREADABLE ? LACK_CODE : LACK_NONE;
+}
+
+/* The candidates are at one address. The frames that they all have are right. */
+static int fill_calls(struct cs_attach *attach)
+{
+	struct ip_callchain *chain = attach->chains[0], *other = attach->chains[1];
+	size_t oldest = attach->placer.nr - 1;
+	struct cs_point point = candidate(attach, oldest);
+	int err = cs_history__calls(&attach->history, &point, true, chain, attach->nr_calls);
+
+	for (size_t i = 0; !err && i < oldest; i++) {
+		u64 nr = 0;
+
+		point = candidate(attach, i);
+		err = cs_history__calls(&attach->history, &point, false, other, attach->nr_calls);
+		while (nr < min(chain->nr, other->nr) && chain->ips[nr] == other->ips[nr])
+			nr++;
+		chain->nr = nr - (nr && chain->ips[nr - 1] >= PERF_CONTEXT_MAX);
+	}
+	return err;
+}
+
+static enum lack place(struct cs_attach *attach, const struct perf_sample *sample,
+		       enum cs_scope scope)
+{
+	const struct cs_recording *rec = attach->rec;
+	bool kernel = sample->ip && sample->cpumode == PERF_RECORD_MISC_KERNEL;
+
+	attach->placer.nr = 0;
+	if (sample->cpumode != PERF_RECORD_MISC_USER && sample->cpumode != PERF_RECORD_MISC_KERNEL)
+		return LACK_NONE;
+	if (!(rec->scope & (kernel ? CS_SCOPE_KERNEL : CS_SCOPE_USER)))
+		return LACK_UNTRACED;
+	/* The interrupt skidded out of what the event counts. */
+	if (!(scope & (kernel ? CS_SCOPE_KERNEL : CS_SCOPE_USER)))
+		return LACK_NONE;
+	if (!sample->aux_sample.size &&
+	    (rec->clock != CS_CLOCK_PERF || !cs_recording__time(rec, sample)))
+		return rec->aux_samples ? LACK_NOT_FOUND : LACK_TIME;
+
+	switch (cs_placer__place(&attach->placer, sample)) {
+	case CS_PLACE_AMBIGUOUS:
+		return LACK_AMBIGUOUS;
+	case CS_PLACE_LOST:
+		return LACK_LOST;
+	case CS_PLACE_DAMAGED:
+		return LACK_DAMAGED;
+	case CS_PLACE_NOT_FOUND:
+		return LACK_NOT_FOUND;
+	case CS_PLACE_FOUND:
+	case CS_PLACE_OFF:
+	default:
+		return LACK_NONE;
+	}
+}
+
+int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
+{
+	enum cs_scope scope = attach->rec->scope & cs_scope__of_event(&sample->evsel->core.attr);
+	bool wants_branches = attach->nr_branches && !sample->branch_stack;
+	bool wants_calls = attach->nr_calls && !sample->callchain;
+	struct branch_stack *stack = attach->stacks[0];
+	struct ip_callchain *chain = attach->chains[0];
+	bool placed;
+	enum lack lack;
+	int err = 0;
+
+	if (!wants_branches && !wants_calls)
+		return 0;
+
+	lack = place(attach, sample, scope);
+	placed = attach->placer.nr && same_address(&attach->placer);
+	stack->nr = 0;
+	chain->nr = 0;
+
+	if (wants_branches && attach->placer.nr)
+		lack = fill_branches(attach, scope, cs_recording__time(attach->rec, sample));
+	else if (attach->placer.nr && !placed)
+		lack = LACK_AMBIGUOUS;
+	if (wants_calls && placed)
+		err = fill_calls(attach);
+
+	/* If the entry is in doubt and the branches are not, it came after the newest. */
+	if (!sample->ip && (placed || stack->nr))
+		sample->kernel_entry_ip = placed ? attach->placer.candidates[0].etm.end :
+						   stack->entries[0].to;
+	if (wants_branches) {
+		sample->branch_stack = stack;
+		sample->no_hw_idx = false;
+	}
+	if (wants_calls) {
+		if (!chain->nr) {
+			chain->ips[chain->nr++] = sample->cpumode == PERF_RECORD_MISC_USER ?
+						  PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL;
+			chain->ips[chain->nr++] = sample->ip;
+		}
+		sample->callchain = chain;
+	}
+
+	attach->nr_samples++;
+	attach->lacking[lack]++;
+	return err ?: attach->placer.paths->err;
+}
+
+void cs_attach__thread_exit(struct cs_attach *attach, pid_t tid)
+{
+	cs_history__forget(&attach->history, tid);
+}
+
+void cs_attach__summarize(const struct cs_attach *attach)
+{
+	u64 nr = attach->nr_samples - attach->lacking[LACK_NONE];
+	char reasons[1024];
+	int length = 0;
+
+	if (!nr)
+		return;
+
+	for (int lack = LACK_NONE + 1; lack < NR_LACKS; lack++) {
+		if (attach->lacking[lack])
+			length += scnprintf(reasons + length, sizeof(reasons) - length,
+					    "  %" PRIu64 " %s\n", attach->lacking[lack],
+					    lack_texts[lack]);
+	}
+	ui__warning(CS_PREFIX "%" PRIu64 " of %" PRIu64 " samples got no %s:\n%s", nr,
+		    attach->nr_samples, attach->nr_branches ? "branch history" : "call chain",
+		    reasons);
+}

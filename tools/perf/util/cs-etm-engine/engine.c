@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+#include <linux/zalloc.h>
+
+#include "util/config.h"
+#include "util/data.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "attach.h"
+#include "engine.h"
+#include "paths.h"
+#include "recording.h"
+#include "records.h"
+#include "synth.h"
+
+struct cs_engine {
+	struct cs_recording rec;
+	struct cs_paths paths;
+	struct cs_attach *attach;	/* NULL without L or G */
+	struct cs_synth *synth;		/* NULL without i, b or e */
+	struct cs_resident resident;
+};
+
+static bool attaches(const struct itrace_synth_opts *opts)
+{
+	return opts->add_last_branch || opts->add_callchain;
+}
+
+static bool synthesizes(const struct itrace_synth_opts *opts)
+{
+	return opts->instructions || opts->branches || opts->errors;
+}
+
+static bool has_old_units(const struct cs_engine_params *params)
+{
+	for (int i = 0; i < params->nr_cpus; i++) {
+		if (params->metadata[i][CS_ETM_MAGIC] == __perf_cs_etmv3_magic)
+			return true;
+	}
+	return false;
+}
+
+static int choose_back_end(struct etm_decoder *decoder)
+{
+	const char *name = perf_config_get("cs-etm.decoder");
+
+	decoder->force_opencsd = name && !strcmp(name, "opencsd");
+	if (!name || decoder->force_opencsd || !strcmp(name, "native"))
+		return 0;
+
+	ui__error(CS_PREFIX "cs-etm.decoder must be native or opencsd, not '%s'.\n", name);
+	return -EINVAL;
+}
+
+static int start(struct cs_engine *engine, const struct cs_engine_params *params)
+{
+	const struct itrace_synth_opts *opts = params->opts;
+	int err;
+
+	cs_paths__init(&engine->paths, &engine->rec);
+	err = cs_recording__init(&engine->rec, params);
+	if (err || (!attaches(opts) && !synthesizes(opts)))
+		return err;
+
+	if (perf_data__is_pipe(params->session->data)) {
+		ui__error(CS_PREFIX "Trace cannot be decoded from a pipe: its records come out of order.\n"
+			  "  Record to a file, or make one with 'perf inject -i - -o FILE'. To skip the trace, use --no-itrace.\n");
+		return -EINVAL;
+	}
+
+	err = choose_back_end(&engine->paths.decoder) ?: cs_recording__load(&engine->rec);
+	if (!err && attaches(opts)) {
+		err = cs_attach__check(&engine->rec, opts);
+		engine->attach = err ? NULL : cs_attach__new(&engine->paths, opts);
+		err = err ?: engine->attach ? 0 : -ENOMEM;
+	}
+	if (!err && synthesizes(opts)) {
+		engine->synth = cs_synth__new(&engine->paths, params);
+		err = engine->synth ? 0 : -ENOMEM;
+	}
+	return err;
+}
+
+int cs_engine__new(struct cs_engine **engine, const struct cs_engine_params *params)
+{
+	int err;
+
+	*engine = NULL;
+	if (dump_trace)
+		return 0;
+
+	if (has_old_units(params) && !params->opts->dont_decode) {
+		if (!attaches(params->opts))
+			return 0;
+		ui__error(CS_PREFIX "--itrace=L and G need ETMv4 or ETE trace. This is ETMv3 or PTM.\n");
+		return -EINVAL;
+	}
+
+	*engine = zalloc(sizeof(**engine));
+	err = *engine ? start(*engine, params) : -ENOMEM;
+	if (err) {
+		cs_engine__delete(*engine);
+		*engine = NULL;
+	}
+	return err;
+}
+
+void cs_engine__delete(struct cs_engine *engine)
+{
+	if (!engine)
+		return;
+
+	cs_synth__delete(engine->synth);
+	cs_attach__delete(engine->attach);
+	cs_paths__exit(&engine->paths);
+	cs_recording__exit(&engine->rec);
+	free(engine);
+}
+
+int cs_engine__event(struct cs_engine *engine, union perf_event *event,
+		     struct perf_sample *sample)
+{
+	u64 time = cs_recording__time(&engine->rec, sample);
+	int err = 0;
+
+	cs_resident__touch(&engine->resident, engine->rec.session, sample->file_offset);
+
+	/* Without times, only an AUX record is sure to come after the kernel's mappings. */
+	if (engine->synth && time && (engine->rec.timed || event->header.type == PERF_RECORD_AUX))
+		err = cs_synth__until(engine->synth, time);
+
+	if (event->header.type == PERF_RECORD_EXIT) {
+		if (engine->attach)
+			cs_attach__thread_exit(engine->attach, event->fork.tid);
+		if (engine->synth)
+			cs_synth__thread_exit(engine->synth, event->fork.tid);
+	}
+	if (!err && engine->attach && event->header.type == PERF_RECORD_SAMPLE)
+		err = cs_attach__sample(engine->attach, sample);
+	return err;
+}
+
+void cs_engine__buffer(struct cs_engine *engine)
+{
+	struct perf_session *session = engine->rec.session;
+
+	/* The session has moved the file's offset to the record's data. */
+	cs_resident__touch(&engine->resident, session,
+			   lseek(perf_data__fd(session->data), 0, SEEK_CUR));
+}
+
+int cs_engine__flush(struct cs_engine *engine)
+{
+	int err = engine->synth ? cs_synth__finish(engine->synth) : 0;
+
+	if (engine->attach)
+		cs_attach__summarize(engine->attach);
+	return err;
+}

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
+#include "link.h"
+#include "slices.h"
+
+/*
+ * A search gives up after this many periods or slices without a run of the thread.
+ * Switch records lead it straight to the right place, so it is seldom near.
+ */
+#define MAX_STEPS	256
+
+/**
+ * struct search - a walk back from a run that follows a visit to the kernel.
+ * @paths: the trace.
+ * @scope: which runs count.
+ * @run: the later run.
+ * @thread: its thread, if it is known where that ran; else NULL.
+ * @slice: the slice being searched.
+ * @sure: it is known in which stay @run is.
+ * @at: the run being looked at.
+ * @has_at: there is one.
+ * @steps: see MAX_STEPS.
+ * @restarted: a sync point or a jump lies between @at and @run, so the unit may have been off.
+ * @jumped: the walk has left @run's slice.
+ */
+struct search {
+	struct cs_paths *paths;
+	enum cs_scope scope;
+	const struct cs_run *run;
+	const struct cs_thread *thread;
+	size_t slice;
+	bool sure;
+	struct cs_run at;
+	bool has_at;
+	unsigned int steps;
+	bool restarted;
+	bool jumped;
+};
+
+enum cs_link cs_link__broken_by(enum etm_end how)
+{
+	switch (how) {
+	case ETM_END_UNREADABLE:
+	case ETM_END_STALE:
+		return CS_LINK_UNREADABLE;
+	case ETM_END_OVERFLOW:
+	case ETM_END_LOST:
+		return CS_LINK_LOST;
+	case ETM_END_MISMATCH:
+	case ETM_END_DAMAGED:
+	case ETM_END_TOO_LONG:
+		return CS_LINK_DAMAGED;
+	default:
+		return CS_LINK_CUT;
+	}
+}
+
+/* Might @cpu have run code during [@from, @to] that left no sign in its trace? */
+static enum cs_link check_cpu(const struct cs_cpu *cpu, u64 from, u64 to)
+{
+	if (cs_spans__overlap(&cpu->toggles, from, to))
+		return CS_LINK_CUT;
+	if (cs_spans__overlap(&cpu->lost_records, from, to) ||
+	    cs_spans__overlap(&cpu->lost_trace, from, to))
+		return CS_LINK_LOST;
+	return CS_LINK_JOINED;
+}
+
+static const struct cs_slice *current_slice(const struct search *search)
+{
+	return &search->thread->slices.at[search->slice];
+}
+
+/* Check what the thread's slice holds from @from until the later run. */
+static enum cs_link check_slice(const struct search *search, u64 from)
+{
+	u64 to = search->run->start.to;
+
+	if (!search->thread)
+		return check_cpu(search->run->stream->cpu, from, to);
+	if (search->jumped)
+		to = min(to, current_slice(search)->out);
+	return check_cpu(current_slice(search)->cpu, from, to);
+}
+
+/* Without switch records, a CPU that lost trace may have had the thread. */
+static bool trace_lost_elsewhere(const struct cs_recording *rec, u64 from, u64 to)
+{
+	etm_array__for_each(&rec->cpus, cpu) {
+		if (cs_spans__overlap(&(*cpu)->lost_trace, from, to))
+			return true;
+	}
+	return false;
+}
+
+/* @search->at is the thread's last run in the trace. Was it the last that it ran? */
+static enum cs_link check_found(const struct search *search)
+{
+	const struct cs_run *earlier = &search->at, *run = search->run;
+	const struct cs_recording *rec = search->paths->rec;
+	u64 from = earlier->end.from, to = run->start.to;
+
+	if (earlier->etm.how != ETM_END_EXCEPTION && earlier->etm.how != ETM_END_FLOWS_ON)
+		return cs_link__broken_by(earlier->etm.how);
+	if (earlier->etm.end != run->etm.start ||
+	    (earlier->etm.how == ETM_END_FLOWS_ON && run->etm.trace_on))
+		return CS_LINK_CUT;
+
+	if (!rec->has_switches && (search->restarted || rec->cpu_wide) &&
+	    trace_lost_elsewhere(rec, from, to))
+		return CS_LINK_LOST;
+	if (search->jumped && !rec->all_cpus)
+		return CS_LINK_CUT;
+	if (!search->restarted)
+		return CS_LINK_JOINED;
+
+	/* The kernel turned the unit off, though the thread stayed on the CPU. */
+	if (rec->has_switches && search->thread && !search->jumped &&
+	    from >= current_slice(search)->in &&
+	    cs_run__period(earlier)->segment != cs_run__period(run)->segment)
+		return CS_LINK_CUT;
+	return check_slice(search, from);
+}
+
+static void step_back(struct search *search)
+{
+	u32 period = search->at.period;
+
+	search->has_at = cs_run__previous(&search->at, search->paths);
+	search->steps += period - search->at.period;
+	search->restarted |= period != search->at.period;
+}
+
+/* The slice holds no earlier run. Go to the end of the one before. */
+static enum cs_link leave_slice(struct search *search)
+{
+	const struct cs_recording *rec = search->paths->rec;
+	const struct cs_slice *left, *slice;
+	struct cs_stream *stream;
+	enum cs_link link;
+	size_t nr_periods;
+
+	if (!search->thread || !search->slice || !search->sure)
+		return CS_LINK_CUT;
+
+	left = current_slice(search);
+	slice = left - 1;
+	link = check_slice(search, left->in);
+	if (link != CS_LINK_JOINED)
+		return link;
+
+	/* A slice with no trace may have been all in the kernel, or else paused. */
+	if (!slice->cpu || (search->jumped && rec->pausing))
+		return CS_LINK_CUT;
+	if (cs_spans__overlap(&left->cpu->lost_records, slice->out, left->in))
+		return CS_LINK_LOST;
+
+	stream = slice->cpu == search->run->stream->cpu ? search->run->stream : &slice->cpu->stream;
+	nr_periods = cs_stream__begun(stream, rec, slice->out);
+	search->slice--;
+	search->jumped = true;
+	search->steps++;
+	if (slice->cpu == left->cpu && (!search->has_at || search->at.period < nr_periods))
+		return CS_LINK_JOINED;
+
+	search->restarted = true;
+	search->has_at = cs_run__last_of(&search->at, search->paths, stream, nr_periods);
+
+	/* Trace that ends before the slice does cannot show what the slice held. */
+	if (!stream->periods.nr || etm_array__last(&stream->periods)->ceiling < slice->in)
+		return CS_LINK_CUT;
+	return CS_LINK_JOINED;
+}
+
+enum whereabouts {
+	IN_THIS_STAY,
+	IN_LATER_STAY,
+	IN_EARLIER_STAY,
+	IN_DOUBT,
+};
+
+/* In which of the thread's stays on a CPU is the run being looked at? */
+static enum whereabouts locate(const struct search *search)
+{
+	const struct cs_slice *slices;
+	size_t first, last;
+	u32 stay;
+
+	/* A unit that follows a task is restarted whenever the task comes back. */
+	if (!search->thread || (!search->restarted && !search->paths->rec->cpu_wide))
+		return IN_THIS_STAY;
+	if (!search->sure || !cs_slices__around(search->thread, search->at.stream->cpu,
+						cs_run__when(&search->at), &first, &last))
+		return IN_DOUBT;
+
+	slices = search->thread->slices.at;
+	stay = current_slice(search)->stay;
+	if (slices[first].stay > stay)
+		return IN_LATER_STAY;
+	if (slices[last].stay < stay)
+		return IN_EARLIER_STAY;
+	if (slices[first].stay != slices[last].stay)
+		return IN_DOUBT;
+	return last < search->slice ? IN_EARLIER_STAY : IN_THIS_STAY;
+}
+
+/* A walk for kernel runs must still stop at user runs: they lie between. */
+static bool counts(const struct search *search)
+{
+	return search->at.tid == search->run->tid &&
+	       (search->scope != CS_SCOPE_USER || !search->at.etm.context.el);
+}
+
+static enum cs_link search_back(struct search *search)
+{
+	const struct cs_run *at = &search->at;
+	enum cs_link link = CS_LINK_JOINED;
+
+	while (link == CS_LINK_JOINED && search->steps < MAX_STEPS) {
+		bool exhausted = !search->has_at;
+
+		if (exhausted) {
+			/* Nothing to look at. */
+		} else if (etm_end__is_gap(at->etm.how)) {
+			if (!search->jumped || at->end.from < current_slice(search)->out)
+				return cs_link__broken_by(at->etm.how);
+		} else if (counts(search)) {
+			enum whereabouts where = locate(search);
+
+			if (where == IN_THIS_STAY)
+				return check_found(search);
+			if (where == IN_DOUBT)
+				return CS_LINK_CUT;
+			exhausted = where == IN_EARLIER_STAY;
+		} else {
+			exhausted = search->thread && at->start.to < current_slice(search)->in;
+		}
+
+		if (exhausted)
+			link = leave_slice(search);
+		else
+			step_back(search);
+	}
+	return link == CS_LINK_JOINED ? CS_LINK_CUT : link;
+}
+
+static void find_slice(struct search *search)
+{
+	const struct cs_run *run = search->run;
+	const struct cs_thread *thread = cs_threads__find(&search->paths->rec->threads, run->tid);
+	size_t first;
+
+	if (!thread || !thread->slices.nr)
+		return;
+
+	search->thread = thread;
+	search->sure = cs_slices__around(thread, run->stream->cpu, cs_run__when(run), &first,
+					 &search->slice) &&
+		       thread->slices.at[first].stay == thread->slices.at[search->slice].stay;
+}
+
+/* Without timestamps, an AUX sample is read against the mappings at its end. */
+static bool may_have_remapped(const struct cs_recording *rec, const struct cs_run *earlier)
+{
+	const struct cs_process *process;
+	const struct cs_change *changes;
+	size_t nr = 0;
+
+	if (!earlier->stream->memory || rec->clock == CS_CLOCK_PERF ||
+	    earlier->etm.exception != ETM_EXCEPTION_CALL)
+		return false;
+
+	process = cs_threads__process(&rec->threads, earlier->tid, earlier->end.to);
+	if (process)
+		nr = cs_process__changes(process, earlier->end, &changes);
+	return nr && !changes[nr - 1].exec;
+}
+
+enum cs_link cs_link__previous(struct cs_paths *paths, enum cs_scope scope,
+			       const struct cs_run *run, struct cs_run *earlier)
+{
+	struct search search = { .paths = paths, .scope = scope, .run = run, .at = *run };
+	const struct etm_run *before = &search.at.etm;
+	enum cs_link link;
+
+	step_back(&search);
+	*earlier = search.at;
+
+	if (search.has_at && counts(&search) && cs_run__adjoins(earlier, run)) {
+		bool in_scope = scope & cs_run__scope(earlier);
+
+		if (before->how == ETM_END_EXCEPTION && run->etm.context.el && !run->etm.trace_on)
+			return in_scope ? CS_LINK_VECTOR : CS_LINK_ENTRY;
+
+		/* Some units send Trace On at every sync point. Only a pause makes that a gap. */
+		if (before->how == ETM_END_FLOWS_ON && before->end == run->etm.start && in_scope) {
+			if (!run->etm.trace_on)
+				return CS_LINK_JOINED;
+			if (!search.restarted)
+				return CS_LINK_CUT;
+			return check_cpu(run->stream->cpu, earlier->end.from, run->start.to);
+		}
+	}
+	if (run->tid == -1)
+		return CS_LINK_CUT;
+
+	find_slice(&search);
+	link = search_back(&search);
+	*earlier = search.at;
+	if (link == CS_LINK_JOINED &&
+	    (!(scope & cs_run__scope(earlier)) || may_have_remapped(paths->rec, earlier)))
+		return CS_LINK_CUT;
+	return link;
+}

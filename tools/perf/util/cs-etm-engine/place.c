@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
+#include "util/callchain.h"
+#include "util/evsel.h"
+#include "util/sample.h"
+#include "index.h"
+#include "place.h"
+#include "slices.h"
+
+/* Between an exception and its sample there is far less trace than this many periods. */
+#define MAX_PERIODS	256
+
+/**
+ * struct scan - a walk back through one stream, from the time of a sample.
+ * @placer: takes the candidates.
+ * @sample: the sample.
+ * @time: its time.
+ * @entry: for IP 0, the user address in its call chain, if it has one.
+ * @pauses: it paused the trace, or would have.
+ * @arrived: its thread came to the CPU at this time, or later.
+ * @resumed: by this time, execution had come back from any exception further back.
+ * @flowing: by this time, the run after the current one had started.
+ */
+struct scan {
+	struct cs_placer *placer;
+	const struct perf_sample *sample;
+	u64 time;
+	u64 entry;
+	bool pauses;
+	u64 arrived;
+	u64 resumed;
+	u64 flowing;
+};
+
+static u64 first_user_address(const struct ip_callchain *chain)
+{
+	for (u64 i = 0; chain && i + 1 < chain->nr; i++) {
+		if (chain->ips[i] == PERF_CONTEXT_USER && chain->ips[i + 1] < PERF_CONTEXT_MAX)
+			return chain->ips[i + 1];
+	}
+	return 0;
+}
+
+static bool is_interrupt(const struct etm_run *run)
+{
+	return run->how == ETM_END_EXCEPTION &&
+	       (run->exception == ETM_EXCEPTION_IRQ || run->exception == ETM_EXCEPTION_FIQ);
+}
+
+/* With IP 0, the interrupt came after some kernel entry, which may be of any kind. */
+static bool could_hold(const struct scan *scan, const struct cs_run *run)
+{
+	if (run->tid != (pid_t)scan->sample->tid)
+		return false;
+	if (scan->sample->ip)
+		return is_interrupt(&run->etm) && run->etm.end == scan->sample->ip;
+	return run->etm.how == ETM_END_EXCEPTION && !run->etm.context.el &&
+	       (!scan->entry || run->etm.end == scan->entry);
+}
+
+/* A strobe can turn the trace off during a visit to the kernel, and nothing shows when. */
+static bool strobed_off(struct cs_paths *paths, const struct cs_run *run)
+{
+	struct cs_run next = *run;
+
+	if (!paths->rec->strobed && !cs_paths__get(paths, run->stream, run->period)->filtered)
+		return false;
+
+	while (cs_run__next(&next, paths) && cs_run__adjoins(run, &next)) {
+		if (!next.etm.context.el)
+			return next.etm.start != run->etm.end;
+	}
+	return !run->stream->memory;
+}
+
+/* The trace does not show the end of the exception that ends @run. Did it last until now? */
+static enum cs_place check_pause(const struct scan *scan, const struct cs_run *run)
+{
+	const struct cs_cpu *cpu = run->stream->cpu;
+	struct cs_paths *paths = scan->placer->paths;
+
+	if (paths->rec->pausing) {
+		if (cs_spans__next(&cpu->pauses, run->end.from) < scan->time)
+			return CS_PLACE_OFF;
+		/* One of the lost records may be the sample that paused it. */
+		if (cs_spans__overlap(&cpu->lost_records, run->end.from, scan->time))
+			return CS_PLACE_LOST;
+	}
+	if (!scan->pauses && strobed_off(paths, run))
+		return CS_PLACE_OFF;
+	return CS_PLACE_FOUND;
+}
+
+/* User code that stops with no exception has been filtered out. */
+static bool ends_in_gap(const struct cs_run *run)
+{
+	return etm_end__is_gap(run->etm.how) || (run->etm.how == ETM_END_OFF && !run->etm.context.el);
+}
+
+static enum cs_place place_in_gap(enum etm_end how)
+{
+	switch (cs_link__broken_by(how)) {
+	case CS_LINK_LOST:
+		return CS_PLACE_LOST;
+	case CS_LINK_DAMAGED:
+		return CS_PLACE_DAMAGED;
+	default:
+		return CS_PLACE_OFF;
+	}
+}
+
+/*
+ * The unit is off when its AUX record is written, and the sample came before that.
+ * Unless it is the one that paused the trace: the record is written first.
+ */
+static void enter_period(struct scan *scan, const struct cs_run *run)
+{
+	const struct cs_period *period = cs_run__period(run);
+
+	if (!scan->pauses && (run->period + 1 == run->stream->periods.nr ||
+			      period[1].segment != period->segment))
+		scan->resumed = min(scan->resumed, period->ceiling);
+}
+
+/* Returns false when no earlier run can matter. Only a failure is put in *@result. */
+static bool visit(struct scan *scan, const struct cs_run *run, enum cs_place *result)
+{
+	struct cs_placer *placer = scan->placer;
+	bool user = !run->etm.context.el;
+
+	if (ends_in_gap(run) && run->end.from < scan->time) {
+		/* The sample's exception may be among those that the gap hides. */
+		if (scan->time <= scan->flowing) {
+			*result = place_in_gap(run->etm.how);
+			placer->nr = 0;
+		}
+		return false;
+	}
+	if (scan->resumed < scan->time || run->end.to < scan->arrived)
+		return false;
+
+	if (run->end.from <= scan->time && could_hold(scan, run)) {
+		enum cs_place place = check_pause(scan, run);
+
+		if (place != CS_PLACE_FOUND) {
+			*result = place;
+			return false;
+		}
+		if (placer->nr == CS_MAX_CANDIDATES) {
+			*result = CS_PLACE_AMBIGUOUS;
+			placer->nr = 0;
+			return false;
+		}
+		placer->candidates[placer->nr++] = *run;
+	}
+
+	/* A sample with an IP is taken in the last interrupt before its time. */
+	if (scan->sample->ip && is_interrupt(&run->etm) && run->end.to < scan->time)
+		return false;
+
+	scan->flowing = run->start.to;
+	if (user || run->etm.start == scan->sample->ip)
+		scan->resumed = min(scan->resumed, run->start.to);
+	return scan->resumed >= scan->time;
+}
+
+static enum cs_place scan_stream(struct scan *scan, struct cs_stream *stream)
+{
+	struct cs_paths *paths = scan->placer->paths;
+	size_t nr_periods = cs_stream__begun(stream, paths->rec, scan->time), period = nr_periods;
+	enum cs_place result = CS_PLACE_NOT_FOUND;
+	struct cs_run run;
+
+	scan->resumed = CS_TIME_MAX;
+	scan->flowing = CS_TIME_MAX;
+	for (bool more = cs_run__last_of(&run, paths, stream, nr_periods); more;
+	     more = cs_run__previous(&run, paths)) {
+		if (nr_periods - run.period > MAX_PERIODS) {
+			scan->placer->nr = 0;
+			return CS_PLACE_AMBIGUOUS;
+		}
+		if (run.period != period)
+			enter_period(scan, &run);
+		period = run.period;
+		if (!visit(scan, &run, &result))
+			break;
+	}
+
+	if (result == CS_PLACE_NOT_FOUND &&
+	    cs_spans__overlap(&stream->cpu->lost_trace, scan->time, scan->time))
+		result = CS_PLACE_LOST;
+	return result;
+}
+
+/* The trace in a sample stops in the sample's own exception, so no time is needed. */
+static enum cs_place scan_aux(struct scan *scan, struct cs_cpu *cpu)
+{
+	const struct perf_sample *sample = scan->sample;
+	struct cs_placer *placer = scan->placer;
+	struct cs_paths *paths = placer->paths;
+	struct cs_segment segment = {
+		.size = sample->aux_sample.size,
+		.before = scan->time ?: CS_TIME_MAX,
+		.cpu = -1,
+		.tid = paths->rec->cpu_wide ? -1 : (pid_t)sample->tid,
+	};
+	struct cs_run *run = &placer->candidates[0];
+	bool more;
+
+	cs_paths__forget(paths, &placer->aux);
+	placer->aux.cpu = cpu;
+	paths->err = paths->err ?:
+		     cs_index__sample(paths->rec, &placer->aux, sample->aux_sample.data, &segment);
+
+	more = !paths->err && cs_run__last_of(run, paths, &placer->aux, placer->aux.periods.nr);
+	for (; more; more = cs_run__previous(run, paths)) {
+		if (ends_in_gap(run))
+			return place_in_gap(run->etm.how);
+		if (run->etm.context.el && !(sample->ip && is_interrupt(&run->etm)))
+			continue;
+		if (!could_hold(scan, run))
+			break;
+		if (check_pause(scan, run) != CS_PLACE_FOUND)
+			return CS_PLACE_OFF;
+		placer->nr = 1;
+		break;
+	}
+	return CS_PLACE_NOT_FOUND;
+}
+
+static enum cs_place scan_cpus(struct scan *scan)
+{
+	const struct perf_sample *sample = scan->sample;
+	struct cs_recording *rec = scan->placer->paths->rec;
+	const struct cs_thread *thread = cs_threads__find(&rec->threads, sample->tid);
+	struct cs_cpu *cpu = thread ? thread->own_cpu : NULL;
+	enum cs_place result = CS_PLACE_NOT_FOUND;
+	ssize_t slice = cs_slices__at(thread, scan->time);
+
+	if (!cpu && sample->cpu != (u32)-1) {
+		cpu = cs_recording__cpu(rec, sample->cpu);
+		if (!cpu)
+			return CS_PLACE_NOT_FOUND;
+	}
+	cpu = cpu ?: cs_recording__cpu_of(rec, sample->tid, scan->time);
+
+	if (sample->aux_sample.size)
+		return scan_aux(scan, cpu ?: rec->cpus.at[0]);
+
+	/* A sample with a kernel IP can come between a switch and its record. */
+	if (rec->has_switches && slice >= 0 &&
+	    (!sample->ip || sample->cpumode != PERF_RECORD_MISC_KERNEL))
+		scan->arrived = thread->slices.at[slice].in;
+	if (cpu)
+		return scan_stream(scan, &cpu->stream);
+
+	for (size_t i = 0; i < rec->cpus.nr && result == CS_PLACE_NOT_FOUND; i++)
+		result = scan_stream(scan, &rec->cpus.at[i]->stream);
+	if (result != CS_PLACE_NOT_FOUND)
+		scan->placer->nr = 0;
+	return result;
+}
+
+enum cs_place cs_placer__place(struct cs_placer *placer, const struct perf_sample *sample)
+{
+	const struct cs_recording *rec = placer->paths->rec;
+	struct scan scan = {
+		.placer = placer,
+		.sample = sample,
+		.time = cs_recording__time(rec, sample),
+		.entry = first_user_address(sample->callchain),
+		.pauses = sample->evsel->core.attr.aux_pause,
+	};
+	enum cs_place result;
+
+	placer->nr = 0;
+	result = scan_cpus(&scan);
+	if (placer->nr)
+		return CS_PLACE_FOUND;
+
+	/* Such recordings are meant to hold only some of the trace. */
+	if ((result == CS_PLACE_NOT_FOUND && (rec->pausing || rec->strobed || rec->snapshot)) ||
+	    (result == CS_PLACE_LOST && rec->snapshot))
+		return CS_PLACE_OFF;
+	return result;
+}
+
+void cs_placer__exit(struct cs_placer *placer)
+{
+	cs_paths__forget(placer->paths, &placer->aux);
+	etm_array__free(&placer->aux.periods);
+}

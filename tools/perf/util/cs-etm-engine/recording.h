@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * All that is known of a recording before any trace is decoded: how it was made,
+ * its CPUs and threads, and where each period of trace lies in the file and in
+ * time. It is built once from the whole file. So whatever is decoded later, in
+ * whatever order, is read against the state of its own time.
+ *
+ * Times are perf's. If the records have none, they only give an order.
+ */
+#ifndef __PERF_CS_RECORDING_H
+#define __PERF_CS_RECORDING_H
+
+#include "util/cs-etm.h"
+#include "util/etm-decoder/frame.h"
+#include "util/etm-decoder/packet.h"
+#include "util/tsc.h"
+#include "spans.h"
+#include "stream.h"
+#include "threads.h"
+
+/* Every message starts so, as those of the other CoreSight code do. */
+#define CS_PREFIX	"CS ETM Trace: "
+
+struct cs_engine_params;
+struct perf_sample;
+struct perf_session;
+
+enum cs_clock {
+	CS_CLOCK_NONE,		/* the trace has no timestamps, or they are to be ignored */
+	CS_CLOCK_FOREIGN,	/* they order the trace, but are not perf's time */
+	CS_CLOCK_PERF,
+};
+
+/* Which exception levels count. */
+enum cs_scope {
+	CS_SCOPE_USER	= 1,
+	CS_SCOPE_KERNEL	= 2,
+	CS_SCOPE_ALL	= CS_SCOPE_USER | CS_SCOPE_KERNEL,
+};
+
+/**
+ * struct cs_cpu - a CPU with a trace unit.
+ * @nr: its number; -1 for the CPUs that a thread ran on, if no record says which.
+ * @unit: the trace unit.
+ * @trace_id: its ID in formatted trace.
+ * @has_hw_id: @trace_id and @sink come from the kernel, not from perf's guess.
+ * @sink: the ID of its sink, or 0.
+ * @stream: its trace.
+ * @last_record: the time of its latest record, while they are read.
+ * @pauses: when a sample paused the trace.
+ * @toggles: when a sample paused or resumed it.
+ * @lost_records: when the kernel dropped records.
+ * @lost_trace: when there was trace that is not in the file.
+ */
+struct cs_cpu {
+	int nr;
+	struct etm_unit unit;
+	u8 trace_id;
+	bool has_hw_id;
+	u32 sink;
+	struct cs_stream stream;
+	u64 last_record;
+	struct cs_spans pauses;
+	struct cs_spans toggles;
+	struct cs_spans lost_records;
+	struct cs_spans lost_trace;
+};
+
+/**
+ * struct cs_recording - see above.
+ * @session: the file.
+ * @pmu_type: of the trace event.
+ * @scope: what was traced.
+ * @pid_format: which context register holds the thread ID.
+ * @clock: what the trace's timestamps mean.
+ * @conversion: from them to perf's time.
+ * @tick: what to add to a converted timestamp to be sure of a later time.
+ * @timed: the records have times.
+ * @snapshot: only snapshots of the trace were kept.
+ * @pausing: samples pause and resume the trace.
+ * @strobed: a preset may have turned the trace on and off.
+ * @per_thread: each thread had its own AUX buffer.
+ * @cpu_wide: the units stayed on as threads came and went.
+ * @has_switches: there are context-switch records.
+ * @all_cpus: no thread can have run on a CPU that the file knows nothing of.
+ * @aux_samples: samples carry trace.
+ * @cpus: those with a number, in order, and then those of threads.
+ * @nr_numbered: how many have a number.
+ * @threads: by thread ID.
+ * @lanes: where the streams' bytes are in the file.
+ */
+struct cs_recording {
+	struct perf_session *session;
+	u32 pmu_type;
+	enum cs_scope scope;
+	enum cs_etm_pid_fmt pid_format;
+	enum cs_clock clock;
+	struct perf_tsc_conversion conversion;
+	u64 tick;
+	bool timed;
+	bool snapshot;
+	bool pausing;
+	bool strobed;
+	bool per_thread;
+	bool cpu_wide;
+	bool has_switches;
+	bool all_cpus;
+	bool aux_samples;
+
+	ETM_ARRAY(struct cs_cpu *) cpus;
+	size_t nr_numbered;
+	struct cs_threads threads;
+	struct cs_lane lanes[ETM_NR_IDS];
+};
+
+/* Take in how the recording was made. @rec is zeroed. Call exit() even on failure. */
+int cs_recording__init(struct cs_recording *rec, const struct cs_engine_params *params);
+
+/* Read the rest from the file. */
+int cs_recording__load(struct cs_recording *rec);
+
+void cs_recording__exit(struct cs_recording *rec);
+
+/* NULL if the CPU has no trace unit. */
+struct cs_cpu *cs_recording__cpu(const struct cs_recording *rec, int nr);
+
+/* The CPU on which thread @tid was at @time, if that is known. */
+struct cs_cpu *cs_recording__cpu_of(const struct cs_recording *rec, pid_t tid, u64 time);
+
+/* The stand-in for the unknown CPUs of a thread. NULL if memory runs out. */
+struct cs_cpu *cs_recording__own_cpu(struct cs_recording *rec, pid_t tid);
+
+/* The time of a record, in the sense above. 0 if it has none. */
+u64 cs_recording__time(const struct cs_recording *rec, const struct perf_sample *sample);
+
+enum cs_scope cs_scope__of_event(const struct perf_event_attr *attr);
+
+/* Convert a timestamp. A foreign one stays as it is. */
+u64 cs_recording__convert(struct cs_recording *rec, u64 timestamp);
+
+/* The thread that @context names, or else @fallback. */
+static inline pid_t cs_recording__tid(const struct cs_recording *rec,
+				      const struct etm_context *context, pid_t fallback)
+{
+	if (rec->pid_format == CS_ETM_PIDFMT_CTXTID2 && context->has_vmid)
+		return context->vmid;
+	if (rec->pid_format == CS_ETM_PIDFMT_CTXTID && context->has_cid)
+		return context->cid;
+	return fallback;
+}
+
+/* A host that puts the thread ID in the VMID runs at EL2, so EL1 is a guest's. */
+static inline bool cs_recording__is_guest(const struct cs_recording *rec,
+					  const struct etm_context *context)
+{
+	return rec->pid_format == CS_ETM_PIDFMT_CTXTID2 && context->el == 1;
+}
+
+#endif /* __PERF_CS_RECORDING_H */

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A walk through the file's records ahead of the session's own, compressed ones
+ * included.
+ */
+#ifndef __PERF_CS_RECORDS_H
+#define __PERF_CS_RECORDS_H
+
+#include <linux/types.h>
+
+struct perf_session;
+union perf_event;
+
+/* A record from inside a compressed one has that one's @offset. */
+typedef int (*cs_record_fn)(void *data, union perf_event *event, u64 offset);
+
+/*
+ * Returns 0, -ENOMEM or the first error of @fn. Damage just ends the walk: the
+ * session reports it when it gets there.
+ */
+int cs_records__walk(struct perf_session *session, cs_record_fn fn, void *data);
+
+/* Zeroed to start with. */
+struct cs_resident {
+	u64 block;
+	unsigned int nr_blocks;
+};
+
+/*
+ * Note that the session's mapping of the file was read at @offset. The kernel
+ * maps the trace around each record too, and all of it counts as perf's memory.
+ * So every so often this gives the pages back.
+ */
+void cs_resident__touch(struct cs_resident *resident, struct perf_session *session, u64 offset);
+
+#endif /* __PERF_CS_RECORDS_H */

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/coresight-pmu.h>
+#include <linux/kernel.h>
+
+#include "util/data.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "recording.h"
+#include "records.h"
+#include "sideband.h"
+#include "spaces.h"
+
+struct reader {
+	struct cs_sideband *sideband;
+	struct cs_recording *rec;
+	bool cpu_wide_switches;
+	bool buffers_have_task;
+};
+
+static int add_task(struct reader *reader, struct cs_task_event task)
+{
+	task.order = reader->sideband->tasks.nr;
+	return etm_array__add(&reader->sideband->tasks, task);
+}
+
+static int read_buffer(struct reader *reader, const struct perf_record_auxtrace *event, u64 offset)
+{
+	struct perf_data *data = reader->rec->session->data;
+	u64 start = offset + event->header.size;
+	u64 left = data->file.size > start ? data->file.size - start : 0;
+	u64 size = min_t(u64, event->size, left);
+
+	reader->rec->per_thread = event->cpu == (u32)-1;
+	reader->buffers_have_task = event->tid != (u32)-1;
+	return etm_array__add(&reader->sideband->buffers, (struct cs_buffer){
+		.queue = reader->rec->per_thread ? event->tid : event->cpu,
+		.tid = event->tid,
+		.offset = event->offset,
+		.size = min(size, (u64)~event->offset),
+		.file_offset = start,
+	});
+}
+
+static int read_aux(struct reader *reader, const struct perf_record_aux *event,
+		    const struct perf_sample *sample, u64 time)
+{
+	u64 offset = event->aux_offset, size = event->aux_size;
+
+	/* In a snapshot, the offset is where the bytes end. */
+	if (event->flags & PERF_AUX_FLAG_OVERWRITE) {
+		size = min(size, offset);
+		offset -= size;
+	}
+	return etm_array__add(&reader->sideband->aux, (struct cs_aux){
+		.cpu = sample->cpu,
+		.tid = sample->tid,
+		.offset = offset,
+		.size = min(size, ~offset),
+		.flags = event->flags,
+		.time = time,
+	});
+}
+
+static int read_hw_id(struct reader *reader, u64 hw_id, const struct perf_sample *sample)
+{
+	struct cs_cpu *cpu = cs_recording__cpu(reader->rec, sample->cpu);
+
+	if (FIELD_GET(CS_AUX_HW_ID_MAJOR_VERSION_MASK, hw_id) > CS_AUX_HW_ID_MAJOR_VERSION) {
+		pr_err(CS_PREFIX "The hardware ID records are of a newer format. Update perf.\n");
+		return -EINVAL;
+	}
+	if (cpu) {
+		cpu->has_hw_id = true;
+		cpu->trace_id = FIELD_GET(CS_AUX_HW_ID_TRACE_ID_MASK, hw_id);
+		cpu->sink = FIELD_GET(CS_AUX_HW_ID_SINK_ID_MASK, hw_id);
+	}
+	return 0;
+}
+
+static int read_mmap(struct reader *reader, const union perf_event *event, u64 time)
+{
+	struct cs_task_event task = {
+		.type = CS_TASK_MMAP,
+		.pid = event->mmap.pid,
+		.tid = event->mmap.tid,
+		.time = time,
+	};
+	int err = cs_mapping__new(event, &task.mapping);
+
+	if (!err && task.mapping)
+		err = add_task(reader, task);
+	if (err)
+		free(task.mapping);
+	return err;
+}
+
+/* A made-up fork is of a task that was already running. Its mappings follow. */
+static int read_fork(struct reader *reader, const struct perf_record_fork *event, u64 time)
+{
+	return add_task(reader, (struct cs_task_event){
+		.type = event->header.misc & PERF_RECORD_MISC_FORK_EXEC ? CS_TASK_SEEN :
+									  CS_TASK_FORK,
+		.pid = event->pid,
+		.tid = event->tid,
+		.parent = event->ppid,
+		.time = time,
+	});
+}
+
+/* Any record can be the only one to say which process a thread is in. */
+static int note_thread(struct reader *reader, pid_t pid, pid_t tid, u64 time)
+{
+	if (pid == -1 || tid == -1 || cs_threads__find(&reader->rec->threads, tid))
+		return 0;
+	if (!cs_threads__findnew(&reader->rec->threads, tid))
+		return -ENOMEM;
+	return add_task(reader, (struct cs_task_event){
+		.type = CS_TASK_SEEN, .pid = pid, .tid = tid, .time = time,
+	});
+}
+
+static int read_switch(struct reader *reader, const union perf_event *event,
+		       const struct perf_sample *sample, u64 time)
+{
+	reader->cpu_wide_switches |= event->header.type == PERF_RECORD_SWITCH_CPU_WIDE;
+	if (!reader->rec->timed || sample->cpu == (u32)-1)
+		return 0;
+
+	reader->rec->has_switches = true;
+	/* Every CPU has an idle task, and they share an ID. */
+	if (!sample->tid || sample->tid == (u32)-1)
+		return 0;
+	return etm_array__add(&reader->sideband->switches, (struct cs_switch){
+		.time = time,
+		.tid = sample->tid,
+		.cpu = sample->cpu,
+		.out = event->header.misc & PERF_RECORD_MISC_SWITCH_OUT,
+	});
+}
+
+static int read_sample(struct reader *reader, const struct perf_sample *sample, u64 time)
+{
+	const struct perf_event_attr *attr = &sample->evsel->core.attr;
+
+	if (!attr->aux_pause && !attr->aux_resume)
+		return 0;
+	return etm_array__add(&reader->sideband->toggles, (struct cs_toggle){
+		.time = time, .tid = sample->tid, .cpu = sample->cpu, .pause = attr->aux_pause,
+	});
+}
+
+/* Records were dropped at some time since the one before in their ring buffer. */
+static int read_lost(struct reader *reader, struct cs_cpu *cpu, struct cs_thread *thread, u64 time)
+{
+	u64 since = thread ? thread->last_record : 0;
+
+	if (cpu && !reader->rec->per_thread)
+		return cs_spans__add(&cpu->lost_records, cpu->last_record, time);
+	return cs_spans__add(&reader->sideband->lost_anywhere, since, time);
+}
+
+static int read_parsed(struct reader *reader, union perf_event *event,
+		       const struct perf_sample *sample, u64 time)
+{
+	switch (event->header.type) {
+	case PERF_RECORD_SAMPLE:
+		return read_sample(reader, sample, time);
+	case PERF_RECORD_AUX:
+		return read_aux(reader, &event->aux, sample, time);
+	case PERF_RECORD_AUX_OUTPUT_HW_ID:
+		return read_hw_id(reader, event->aux_output_hw_id.hw_id, sample);
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return read_mmap(reader, event, time);
+	case PERF_RECORD_FORK:
+		return read_fork(reader, &event->fork, time);
+	case PERF_RECORD_COMM:
+		return add_task(reader, (struct cs_task_event){
+			.type = event->header.misc & PERF_RECORD_MISC_COMM_EXEC ? CS_TASK_EXEC :
+										  CS_TASK_SEEN,
+			.pid = event->comm.pid,
+			.tid = event->comm.tid,
+			.time = time,
+		});
+	case PERF_RECORD_ITRACE_START:
+		return note_thread(reader, event->itrace_start.pid, event->itrace_start.tid, time);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return read_switch(reader, event, sample, time);
+	default:
+		return 0;
+	}
+}
+
+static int read_in_ring(struct reader *reader, union perf_event *event,
+			const struct perf_sample *sample)
+{
+	struct cs_recording *rec = reader->rec;
+	u64 time = cs_recording__time(rec, sample);
+	struct cs_thread *thread;
+	struct cs_cpu *cpu;
+	int err = read_parsed(reader, event, sample, time);
+
+	/* Records that perf made up have no time, and zeros for the rest. */
+	if (err || !time)
+		return err;
+
+	err = note_thread(reader, sample->pid, sample->tid, time);
+	thread = cs_threads__find(&rec->threads, sample->tid);
+	cpu = cs_recording__cpu(rec, sample->cpu);
+	if (!err && event->header.type == PERF_RECORD_LOST)
+		err = read_lost(reader, cpu, thread, time);
+	if (thread)
+		thread->last_record = time;
+	if (cpu)
+		cpu->last_record = time;
+	return err;
+}
+
+static int read_record(void *data, union perf_event *event, u64 offset)
+{
+	struct reader *reader = data;
+	struct perf_sample sample;
+	struct evsel *evsel;
+	int err = 0;
+
+	if (event->header.type == PERF_RECORD_AUXTRACE)
+		return read_buffer(reader, &event->auxtrace, offset);
+	if (event->header.type >= PERF_RECORD_USER_TYPE_START)
+		return 0;
+
+	perf_sample__init(&sample, /*all=*/false);
+	evsel = evlist__event2evsel(reader->rec->session->evlist, event);
+	if (evsel && !evsel__parse_sample(evsel, event, &sample)) {
+		sample.file_offset = offset;
+		err = read_in_ring(reader, event, &sample);
+	}
+	perf_sample__exit(&sample);
+	return err;
+}
+
+int cs_sideband__read(struct cs_sideband *sideband, struct cs_recording *rec)
+{
+	struct reader reader = { .sideband = sideband, .rec = rec };
+	int err = cs_records__walk(rec->session, read_record, &reader);
+
+	rec->cpu_wide = rec->has_switches ? reader.cpu_wide_switches :
+					    !rec->per_thread && !reader.buffers_have_task;
+	rec->all_cpus = !reader.cpu_wide_switches ||
+			(int)rec->nr_numbered >= perf_session__env(rec->session)->nr_cpus_online;
+
+	etm_array__for_each(&sideband->aux, aux)
+		aux->queue = rec->per_thread ? aux->tid : aux->cpu;
+
+	/* Without times, only the records of one ring buffer are in order. */
+	if (!rec->timed && !rec->per_thread) {
+		etm_array__for_each(&sideband->tasks, task)
+			task->time = 1;
+		etm_array__for_each(&sideband->aux, aux)
+			aux->time = 0;
+	}
+	return err;
+}
+
+void cs_sideband__exit(struct cs_sideband *sideband)
+{
+	etm_array__for_each(&sideband->tasks, task)
+		free(task->mapping);
+	etm_array__free(&sideband->buffers);
+	etm_array__free(&sideband->aux);
+	etm_array__free(&sideband->tasks);
+	etm_array__free(&sideband->switches);
+	etm_array__free(&sideband->toggles);
+	cs_spans__exit(&sideband->lost_anywhere);
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The life of each thread ID through the whole recording. perf's own threads
+ * know only the present, and keep their mappings across exec.
+ */
+#ifndef __PERF_CS_THREADS_H
+#define __PERF_CS_THREADS_H
+
+#include <sys/types.h>
+
+#include "util/etm-decoder/array.h"
+#include "util/hashmap.h"
+#include "spaces.h"
+
+struct cs_cpu;
+struct cs_sideband;
+
+/**
+ * struct cs_slice - a time for which a thread was on a CPU.
+ * @in: when it came, or as early as it may have.
+ * @out: when it left, or as late as it may have.
+ * @cpu: NULL if that CPU has no trace unit.
+ * @stay: the same for slices with no migration between them, and rising.
+ */
+struct cs_slice {
+	u64 in, out;
+	struct cs_cpu *cpu;
+	u32 stay;
+};
+
+/* IDs are used again, so the process that one belongs to can change. */
+struct cs_life {
+	u64 since;
+	pid_t pid;
+};
+
+/**
+ * struct cs_thread - a thread ID.
+ * @lives: in order of time.
+ * @slices: in order of time.
+ * @process: what has had this number as its process ID.
+ * @own_cpu: see cs_recording__own_cpu().
+ * @last_record: the time of its latest record, while they are read.
+ */
+struct cs_thread {
+	ETM_ARRAY(struct cs_life) lives;
+	ETM_ARRAY(struct cs_slice) slices;
+	struct cs_process process;
+	struct cs_cpu *own_cpu;
+	u64 last_record;
+};
+
+struct cs_threads {
+	struct hashmap by_tid;
+};
+
+/* For tables whose key is an integer or a pointer. */
+void cs_hashmap__init(struct hashmap *map);
+
+void cs_threads__init(struct cs_threads *threads);
+void cs_threads__exit(struct cs_threads *threads);
+
+/* Replay the task events in order of time, and take their mappings. */
+int cs_threads__build(struct cs_threads *threads, struct cs_sideband *sideband);
+
+struct cs_thread *cs_threads__find(const struct cs_threads *threads, pid_t tid);
+struct cs_thread *cs_threads__findnew(struct cs_threads *threads, pid_t tid);
+
+/* The process ID of @tid at @time, or -1. */
+pid_t cs_threads__pid(const struct cs_threads *threads, pid_t tid, u64 time);
+
+/* Its process, or NULL. */
+const struct cs_process *cs_threads__process(const struct cs_threads *threads, pid_t tid,
+					     u64 time);
+
+#endif /* __PERF_CS_THREADS_H */
