@@ -7,7 +7,11 @@ TEST_PACKAGES := $(SIM_PACKAGES) libopencsd-bin
 
 export CS_SIM_CACHE ?= $(BUILD)/sim
 
-.PHONY: test test-perf
+.PHONY: demo test test-perf bench
+
+demo: all ## show --itrace=L on a simulated recording
+	@scripts/need-packages.sh $(SIM_PACKAGES)
+	@scripts/demo.sh
 
 test: ## run every test of perf and of the LBR fixes
 	@MAKE="$(MAKE)" scripts/test-all.sh test-perf test-lbr
@@ -16,3 +20,7 @@ test: ## run every test of perf and of the LBR fixes
 test-perf: $(if $(PERF),tree,all) base-perf ## run the project's "perf test" cases; takes PERF, RUNNER, TESTS
 	@scripts/need-packages.sh $(TEST_PACKAGES)
 	@RUNNER="$(RUNNER)" scripts/test-perf.sh $(or $(PERF),$(BUILD)/perf) $(TESTS)
+
+bench: all base-perf ## time perf beside unmodified perf; takes ROWS=all, or row names
+	@scripts/need-packages.sh $(SIM_PACKAGES) time
+	@scripts/bench.sh $(BENCH_FLAGS) $(ROWS)
