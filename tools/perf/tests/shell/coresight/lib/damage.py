@@ -156,7 +156,7 @@ def main(name: str, source: str, target: str, *numbers: str) -> None:
     recording = Recording(source)
     changes[name](recording, *(int(number, 0) for number in numbers))
     recording.save(target)
-    for suffix in ".truth", ".calls", ".samples", ".path":
+    for suffix in ".truth", ".calls", ".samples", ".maps", ".path":
         if Path(source + suffix).exists():
             shutil.copy(source + suffix, target + suffix)
 

@@ -18,7 +18,9 @@ bool in_history(u64 address)
 
 static void note_path(const struct cpu *cpu, u64 from, u64 to, const char *kind)
 {
-	truth__path(cpu->task->tid, cpu->number, from, level_of(to) & opt.trace ? to : 0, kind);
+	if (opt.path && cpu->tracer.on)
+		truth__path(cpu->task->tid, cpu->number, from, level_of(to) & opt.trace ? to : 0,
+			    kind);
 }
 
 void cpu__prepare(struct cpu *cpu, u64 address)
@@ -38,12 +40,10 @@ void cpu__prepare(struct cpu *cpu, u64 address)
 		history__cut(&cpu->task->history);
 }
 
-static void note_branch(struct cpu *cpu, u64 from, u64 to, const char *kind, bool readable)
+static void note_history(struct cpu *cpu, u64 from, u64 to, bool readable)
 {
 	struct history *history = &cpu->task->history;
 
-	if (opt.path && cpu->tracer.on)
-		note_path(cpu, from, to, kind);
 	if (!in_history(from) || !in_history(to))
 		return;
 	history__add(history, from, to);
@@ -57,11 +57,12 @@ void cpu__finish_block(struct cpu *cpu, const struct block *block, u64 next)
 		[FLOW_COND] = "jcc", "jmp", "call", "ijmp", "icall", "return", "eret"
 	};
 	struct tracer *tracer = &cpu->tracer;
+	u64 last = block__end(block) - INSN_SIZE;
 	u32 sync = tracer->sync;
 
 	if (block__taken(block, next)) {
-		note_branch(cpu, block__end(block) - INSN_SIZE, next, kinds[block->flow],
-			    !block->unreadable);
+		note_path(cpu, last, next, kinds[block->flow]);
+		note_history(cpu, last, next, !block->unreadable);
 		task__follow_calls(cpu->task, block, next);
 	}
 	if (block->flow == FLOW_ERET)
@@ -88,8 +89,9 @@ void cpu__exception(struct cpu *cpu, enum entry entry, u64 address)
 		task->user_depth = task->stack.nr;
 		task->entry_branch = task->history.count;
 	}
-	note_branch(cpu, entry == ENTRY_SYSCALL ? address - INSN_SIZE : address, vector,
-		    exceptions[entry].kind, true);
+	note_path(cpu, entry == ENTRY_SYSCALL ? address - INSN_SIZE : address, vector,
+		  exceptions[entry].kind);
+	note_history(cpu, address, vector, true);
 	if (!in_history(address) && in_history(vector))
 		history__cut(&task->history);
 	vec_push(&task->stack, address, task->history.count);
@@ -114,10 +116,8 @@ void cpu__break_trace(struct cpu *cpu)
 
 void cpu__set_task(struct cpu *cpu, struct task *task)
 {
-	if (cpu->tracer.on)
-		note_path(cpu, cpu->kernel_pc, 0, "end");
+	note_path(cpu, cpu->kernel_pc, 0, "end");
 	cpu->task = task;
 	tracer__set_context(&cpu->tracer, task->tid, cpu->kernel_pc);
-	if (cpu->tracer.on)
-		note_path(cpu, 0, cpu->kernel_pc, "begin");
+	note_path(cpu, 0, cpu->kernel_pc, "begin");
 }

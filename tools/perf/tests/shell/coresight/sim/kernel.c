@@ -44,6 +44,9 @@ void kernel__record_mappings(struct ring *ring)
 	module_text.size = roundup(module_text.size, PAGE_BYTES);
 	record__mmap(at, &module_text);
 	datafile__add_build_id(&module_text);
+
+	truth__mapping(-1, 0, &vmlinux.map);
+	truth__mapping(-1, 0, &module.map);
 }
 
 u64 kernel__symbol(const char *name)

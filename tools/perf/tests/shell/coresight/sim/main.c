@@ -120,6 +120,7 @@ static void record(int argc, char **argv)
 	if (first == argc)
 		die("name a program that \"capture\" wrote");
 	random_seed(opt.seed);
+	truth__open();
 	events__init();
 	init_cpus();
 	kernel__load();
@@ -127,7 +128,6 @@ static void record(int argc, char **argv)
 		task__start_process(load_program(argv[i]), exec);
 	kernel__record_mappings(datafile__first_ring());
 	datafile__open();
-	truth__open();
 
 	for_each_cpu(cpu) {
 		cpu->kernel_pc = kernel__symbol("do_idle");

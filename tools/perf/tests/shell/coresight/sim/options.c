@@ -19,7 +19,7 @@ struct spec {
 #define TEXT(name, field, argument, help)	{ name, argument, help, .text = &opt.field }
 
 static const struct spec specs[] = {
-	TEXT("output", output, "NAME", "write NAME.data, .truth, .calls and .samples"),
+	TEXT("output", output, "NAME", "write NAME.data, and its truth beside it"),
 	TEXT("symfs", symfs, "DIR", "the folder that holds vmlinux and its module"),
 	SWITCH("path", path, "also write every traced branch to NAME.path"),
 	NUMBER("depth", depth, 64, "branches for each sample in NAME.truth"),

@@ -104,7 +104,8 @@ static void spawn(struct cpu *cpu, struct task *child)
 
 	child->program = parent->program;
 	child->at = parent->at;
-	child->nr_mapped = parent->nr_mapped;
+	while (child->nr_mapped < parent->nr_mapped)
+		truth__mapping(child->tid, 0, &child->program->mappings.at[child->nr_mapped++]);
 	if (child->pid != parent->pid) {
 		child->next_exec = parent->next_exec;
 		child->exec_time = cpu->clock + random_about(EXEC_AFTER_NS);
@@ -150,6 +151,7 @@ static void do_mmaps(struct cpu *cpu)
 				cut_at_entry(task);
 		}
 		record__mmap(cpu__origin(cpu), map);
+		truth__mapping(task->tid, cpu->clock, map);
 	}
 }
 

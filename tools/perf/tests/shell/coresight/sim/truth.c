@@ -5,12 +5,13 @@
 static VEC(struct { int cpu; bool lost; }) syncs;
 static VEC(struct sample *) samples;
 static bool any_lost;
-static FILE *path;
+static FILE *path, *maps;
 
 void truth__open(void)
 {
 	if (opt.depth > HISTORY_SIZE)
 		die("--depth is %d at most", HISTORY_SIZE);
+	maps = xfopen(join(opt.output, ".maps"), "w");
 	if (opt.path)
 		path = xfopen(join(opt.output, ".path"), "w");
 }
@@ -48,8 +49,13 @@ u64 truth__nr_samples(void)
 
 void truth__path(u32 tid, int cpu, u64 from, u64 to, const char *kind)
 {
-	if (path)
-		fprintf(path, "%u %d %" PRIx64 " %" PRIx64 " %s\n", tid, cpu, from, to, kind);
+	fprintf(path, "%u %d %" PRIx64 " %" PRIx64 " %s\n", tid, cpu, from, to, kind);
+}
+
+void truth__mapping(int tid, u64 time, const struct mapping *map)
+{
+	fprintf(maps, "%d %" PRIu64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %s\n",
+		tid, time, map->start, map->size, map->offset, map->name);
 }
 
 static bool can_start_from(const struct sample *sample, u32 sync)
@@ -109,6 +115,7 @@ void truth__close(void)
 	xfclose(truth);
 	xfclose(calls);
 	xfclose(facts);
+	xfclose(maps);
 	if (path)
 		xfclose(path);
 }

@@ -7,6 +7,7 @@
  *  .calls    tid time ip return-address...        innermost first
  *  .samples  tid time ip cpu address seen-calls
  *  .path     tid cpu from to kind
+ *  .maps     tid time start size offset file      tid -1 is the kernel
  *
  * "recoverable" and "seen-calls" say how many branches and callers the trace
  * in the file shows with no gap. "address" is where the thread was interrupted
@@ -16,7 +17,7 @@
 #ifndef SIM_TRUTH_H
 #define SIM_TRUTH_H
 
-#include "util.h"
+#include "image.h"
 
 #define HISTORY_SIZE 2048
 
@@ -73,6 +74,7 @@ void truth__lose_sync(u32 sync);
 struct sample *truth__new_sample(const struct history *history);
 u64 truth__nr_samples(void);
 void truth__path(u32 tid, int cpu, u64 from, u64 to, const char *kind);
+void truth__mapping(int tid, u64 time, const struct mapping *map);
 /* Writes the samples, now that it is known what trace was lost. */
 void truth__close(void);
 
