@@ -108,6 +108,10 @@ static void prepare_events(struct cs_attach *attach, struct cs_paths *paths)
 		if (takes_samples(attach->rec, evsel) && !evsel->core.attr.exclude_kernel)
 			paths->code.need_kernel = true;
 	}
+
+	/* The kernel's calls push user code's off the unit's return stack. */
+	if (etm_unit__has_return_stack(&attach->rec->cpus.at[0]->unit))
+		paths->code.need_kernel = true;
 }
 
 struct cs_attach *cs_attach__new(struct cs_paths *paths, const struct itrace_synth_opts *opts)
@@ -190,18 +194,19 @@ static enum lack fill_branches(struct cs_attach *attach, enum cs_scope scope, u6
 }
 
 /* The candidates are at one address. The frames that they all have are right. */
-static int fill_calls(struct cs_attach *attach)
+static int fill_calls(struct cs_attach *attach, enum cs_scope scope)
 {
 	struct ip_callchain *chain = attach->chains[0], *other = attach->chains[1];
 	size_t oldest = attach->placer.nr - 1;
 	struct cs_point point = candidate(attach, oldest);
-	int err = cs_history__calls(&attach->history, &point, true, chain, attach->nr_calls);
+	int err = cs_history__calls(&attach->history, &point, scope, true, chain, attach->nr_calls);
 
 	for (size_t i = 0; !err && i < oldest; i++) {
 		u64 nr = 0;
 
 		point = candidate(attach, i);
-		err = cs_history__calls(&attach->history, &point, false, other, attach->nr_calls);
+		err = cs_history__calls(&attach->history, &point, scope, false, other,
+					attach->nr_calls);
 		while (nr < min(chain->nr, other->nr) && chain->ips[nr] == other->ips[nr])
 			nr++;
 		chain->nr = nr - (nr && chain->ips[nr - 1] >= PERF_CONTEXT_MAX);
@@ -267,7 +272,7 @@ int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
 	else if (attach->placer.nr && !placed)
 		lack = LACK_AMBIGUOUS;
 	if (wants_calls && placed)
-		err = fill_calls(attach);
+		err = fill_calls(attach, scope);
 
 	/* If the entry is in doubt and the branches are not, it came after the newest. */
 	if (!sample->ip && (placed || stack->nr))

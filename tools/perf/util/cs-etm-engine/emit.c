@@ -199,8 +199,8 @@ int cs_emitter__instruction(struct cs_emitter *emitter, const struct cs_origin *
 	struct perf_sample sample;
 
 	if (opts->callchain) {
-		int err = cs_history__calls(&emitter->history, point, true, emitter->chain,
-					    opts->callchain_sz);
+		int err = cs_history__calls(&emitter->history, point, emitter->rec->scope, true,
+					    emitter->chain, opts->callchain_sz);
 
 		if (err)
 			return err;
@@ -212,7 +212,7 @@ int cs_emitter__instruction(struct cs_emitter *emitter, const struct cs_origin *
 	if (opts->callchain)
 		sample.callchain = emitter->chain;
 	if (opts->last_branch) {
-		cs_history__branches(&emitter->history, point, emitter->rec->scope ?: CS_SCOPE_ALL,
+		cs_history__branches(&emitter->history, point, emitter->rec->scope,
 				     cs_run__when(origin->run).to, emitter->stack,
 				     opts->last_branch_sz);
 		sample.branch_stack = emitter->stack;

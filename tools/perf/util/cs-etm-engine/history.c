@@ -104,13 +104,14 @@ static void add_branches(struct cs_paths *paths, const struct cs_run *run, u32 e
 }
 
 /*
- * Did the code change after @run, so that its addresses now mean something else?
- * If the times do not say, then the decoder has not read the code in doubt.
+ * May the code have changed after @run, so that its addresses now mean something
+ * else? If no timestamp says, then any system call may have been the one.
  */
 static bool code_changed(const struct cs_recording *rec, const struct cs_run *run, u64 now)
 {
 	const struct cs_process *process = cs_threads__process(&rec->threads, run->tid, run->end.to);
-	struct cs_span since = { run->dated ? run->end.from : run->end.to, now };
+	bool may_be_own = run->dated || run->etm.exception == ETM_EXCEPTION_CALL;
+	struct cs_span since = { may_be_own ? run->end.from : run->end.to, now };
 	const struct cs_change *changes;
 
 	return process && cs_process__changes(process, since, &changes);
@@ -329,8 +330,8 @@ static void add_frames(struct ip_callchain *chain, size_t room, u64 context, u64
 		chain->ips[chain->nr++] = frames->calls.returns.at[i - 1];
 }
 
-int cs_history__calls(struct cs_history *history, const struct cs_point *point, bool onward,
-		      struct ip_callchain *chain, size_t size)
+int cs_history__calls(struct cs_history *history, const struct cs_point *point,
+		      enum cs_scope scope, bool onward, struct ip_callchain *chain, size_t size)
 {
 	const struct cs_frames *frames = find_frames(history, point, onward);
 	struct cs_point user = *point;
@@ -342,7 +343,7 @@ int cs_history__calls(struct cs_history *history, const struct cs_point *point, 
 		add_frames(chain, size + 1, guest ? PERF_CONTEXT_GUEST_KERNEL : PERF_CONTEXT_KERNEL,
 			   point->ip, frames);
 		/* User frames may follow only if no kernel frame is missing. */
-		if (!frames->calls.whole)
+		if (!frames->calls.whole || !(scope & CS_SCOPE_USER))
 			return 0;
 
 		user = (struct cs_point){ &frames->entry, frames->entry.etm.end_branch,

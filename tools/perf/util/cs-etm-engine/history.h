@@ -67,7 +67,7 @@ enum cs_link cs_history__branches(struct cs_history *history, const struct cs_po
  * Fill @chain with the point's address and its return addresses. Unless later
  * calls for this thread may be about earlier points, say @onward: it saves work.
  */
-int cs_history__calls(struct cs_history *history, const struct cs_point *point, bool onward,
-		      struct ip_callchain *chain, size_t size);
+int cs_history__calls(struct cs_history *history, const struct cs_point *point,
+		      enum cs_scope scope, bool onward, struct ip_callchain *chain, size_t size);
 
 #endif /* __PERF_CS_HISTORY_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
 #include <linux/kernel.h>
 
 #include "link.h"
@@ -277,8 +278,8 @@ static bool may_have_remapped(const struct cs_recording *rec, const struct cs_ru
 	return nr && !changes[nr - 1].exec;
 }
 
-enum cs_link cs_link__previous(struct cs_paths *paths, enum cs_scope scope,
-			       const struct cs_run *run, struct cs_run *earlier)
+static enum cs_link find_link(struct cs_paths *paths, enum cs_scope scope, const struct cs_run *run,
+			      struct cs_run *earlier)
 {
 	struct search search = { .paths = paths, .scope = scope, .run = run, .at = *run };
 	const struct etm_run *before = &search.at.etm;
@@ -311,5 +312,17 @@ enum cs_link cs_link__previous(struct cs_paths *paths, enum cs_scope scope,
 	if (link == CS_LINK_JOINED &&
 	    (!(scope & cs_run__scope(earlier)) || may_have_remapped(paths->rec, earlier)))
 		return CS_LINK_CUT;
+	return link;
+}
+
+enum cs_link cs_link__previous(struct cs_paths *paths, enum cs_scope scope,
+			       const struct cs_run *run, struct cs_run *earlier)
+{
+	enum cs_link link = find_link(paths, scope, run, earlier);
+
+	if (link >= CS_LINK_CUT)
+		pr_debug2(CS_PREFIX "tid %d cpu %d time %" PRIu64 ": cut %d at %#" PRIx64 ", after end %d at %#" PRIx64 "\n",
+			  run->tid, run->stream->cpu->nr, run->start.to, link, run->etm.start,
+			  earlier->etm.how, earlier->etm.end);
 	return link;
 }

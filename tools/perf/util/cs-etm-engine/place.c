@@ -252,11 +252,17 @@ static enum cs_place scan_cpus(struct scan *scan)
 	if (rec->has_switches && slice >= 0 &&
 	    (!sample->ip || sample->cpumode != PERF_RECORD_MISC_KERNEL))
 		scan->arrived = thread->slices.at[slice].in;
-	if (cpu)
+	if (cpu && (sample->cpu != (u32)-1 || rec->has_switches || rec->per_thread))
 		return scan_stream(scan, &cpu->stream);
 
-	for (size_t i = 0; i < rec->cpus.nr && result == CS_PLACE_NOT_FOUND; i++)
+	/* Only the trace says where the thread was, so it may have been in any CPU's gap. */
+	for (size_t i = 0; i < rec->cpus.nr && result == CS_PLACE_NOT_FOUND; i++) {
+		size_t nr = scan->placer->nr;
+
 		result = scan_stream(scan, &rec->cpus.at[i]->stream);
+		if (cpu && cpu != rec->cpus.at[i])
+			scan->placer->nr = nr;
+	}
 	if (result != CS_PLACE_NOT_FOUND)
 		scan->placer->nr = 0;
 	return result;

@@ -95,6 +95,7 @@ static void run_blind(struct etm_flow *flow)
 	const struct etm_run *last = etm_array__last(&flow->path->runs);
 
 	flow->after_exception = false;
+	flow->run.first_stamp = flow->path->stamps.nr;
 	if (last && (last->how == ETM_END_UNREADABLE || last->how == ETM_END_STALE) &&
 	    etm_context__equal(&last->context, &flow->context))
 		return;
@@ -300,22 +301,40 @@ void etm_flow__begin(struct etm_flow *flow, const struct etm_period *period, siz
 	flow->run.first_stamp = path->stamps.nr;
 }
 
-/* Does the next period's anchor carry on from here? */
+/* Where the unit's return stack would send the pending branch, or 0. */
+static u64 predicted_return(const struct etm_flow *flow)
+{
+	const struct etm_branch *branches = flow->path->branches.at;
+	size_t returns = 0;
+
+	if (!etm_unit__has_return_stack(flow->period->unit) || flow->pending.insn != ETM_INSN_RETURN)
+		return 0;
+
+	for (size_t i = flow->path->branches.nr; i--;) {
+		if (branches[i].insn == ETM_INSN_RETURN)
+			returns++;
+		else if (etm_insn__is_call(branches[i].insn) && !returns--)
+			return branches[i].from + branches[i].size;
+	}
+	return 0;
+}
+
+/*
+ * A Trace On at a sync point may or may not hide a gap. A unit that stopped would
+ * first have sent a pending target, unless its return stack implied one.
+ */
+static bool carries_on(const struct etm_flow *flow, const struct etm_head *next)
+{
+	if (!next->trace_on)
+		return true;
+	if (flow->state != ETM_FLOW_PENDING)
+		return next->address == flow->pc;
+	return etm_context__equal(&next->context, &flow->run.context) &&
+	       (predicted_return(flow) ?: next->address) == next->address;
+}
+
 static void join(struct etm_flow *flow, const struct etm_head *next)
 {
-	/*
-	 * A Trace On may or may not hide a gap. Without a return stack the unit would
-	 * have sent a pending target before it stopped, so one that is owed is here.
-	 */
-	bool continues = !next->trace_on ||
-			 (flow->state == ETM_FLOW_PENDING ?
-			  !etm_unit__has_return_stack(flow->period->unit) &&
-			  etm_context__equal(&next->context, &flow->run.context) :
-			  next->address == flow->pc);
-
-	if (!continues)
-		return;
-
 	/* Keep a resume that has run nothing yet: it bounds the exception before it. */
 	if (!flow->open && flow->run.trace_on && flow->state == ETM_FLOW_AT && flow->has_context)
 		open_run(flow);
@@ -329,7 +348,7 @@ void etm_flow__end(struct etm_flow *flow, const struct etm_head *next)
 {
 	enum etm_end gap = flow->period->gap_after;
 
-	if (!flow->done && next && next->anchored)
+	if (!flow->done && next && next->anchored && carries_on(flow, next))
 		join(flow, next);
 	if (!flow->done && (gap || flow->open))
 		etm_flow__cut(flow, gap ?: ETM_END_OFF);

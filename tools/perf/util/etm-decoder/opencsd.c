@@ -59,11 +59,6 @@ static void take_context(struct etm_flow *flow, const ocsd_pe_context *pe)
 		context.vmid = pe->vmid;
 		context.has_vmid = true;
 	}
-
-	/* An address that came with the context has yet to be reported. */
-	if (flow->state == ETM_FLOW_PENDING && !etm_context__equal(&context, &flow->context) &&
-	    !etm_unit__speculates(flow->period->unit))
-		etm_flow__address(flow, flow->parser.address[0]);
 	etm_flow__context(flow, &context);
 }
 
@@ -354,8 +349,13 @@ static enum etm_packet_type feed_packets(struct etm_opencsd *opencsd)
 			break;
 		case ETM_PACKET_TRACE_ON:
 			release_held(opencsd, from);
-			fallthrough;
+			feed(opencsd, OCSD_OP_DATA, from, parser->pos);
+			break;
 		case ETM_PACKET_ADDRESS:
+			/* OpenCSD would report the context first, and the branch's target after. */
+			if (packet.new_context && flow->state == ETM_FLOW_PENDING)
+				release_held(opencsd, parser->pos);
+			fallthrough;
 		case ETM_PACKET_CONTEXT:
 		case ETM_PACKET_TIMESTAMP:
 		case ETM_PACKET_MARKER:
