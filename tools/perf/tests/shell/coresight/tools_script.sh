@@ -1,0 +1,33 @@
+#!/bin/bash
+# CoreSight script shows added stacks, and loads only the symbols it needs
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tools/perf/tests/shell/coresight/lib/sim.sh
+. "$(dirname "$0")/lib/sim.sh"
+
+cs_record a --zero-ip 30 --instructions 3e5 mix
+
+cs_equal "default fields with L" \
+	"$(cs_stacks a --itrace=L | grep -o ' 0x.*')" \
+	"$(cs_perf script a --itrace=L | grep -o ' 0x.*')"
+cs_perf script a --itrace=L -F ip >chosen.txt
+cs_equal "branches that were not asked for" 0 "$(grep -c / chosen.txt)"
+
+cs_perf script a --itrace=G >chains.txt
+grep -qE '^\s+[0-9a-f]+ main\+0x' chains.txt
+cs_equal "lines with --hide-call-graph" "$(wc -l <a.samples)" \
+	"$(cs_perf script a --itrace=G --hide-call-graph | wc -l)"
+
+# A zero-IP sample is marked as a kernel sample, but its branches are in user code.
+cs_perf script a --itrace=L -F ip,brstacksym | grep -E '^ +0[^0-9]' >zero.txt
+grep -q 'fibonacci+0x' zero.txt
+
+# A search for symbols shows in the debug output if it finds no file.
+cs_perf inject a --itrace=L --strip -o injected.data
+cs_perf script injected -F tid,time,ip,brstack >with-files.txt
+rm -r symfs/*
+cs_perf script injected -v -F ip,sym >/dev/null
+cs_said injected 'without symbols'
+cs_perf script injected -v -F tid,time,ip,brstack >without-files.txt
+cs_equal "searches for symbols" 0 "$(grep -c 'without symbols' injected.err)"
+cmp with-files.txt without-files.txt
