@@ -47,16 +47,16 @@ if grep -q 'No AUX area event' "$tmp/log"; then
 	exit 2
 fi
 expect "default AUX sample size" '^ +aux_sample_size +8192$'
-expect "fields of an AUX sample" '^ +sample_type +IP\|TID\|TIME\|CPU\|.*AUX$'
+expect "fields of an AUX sample" '^ +sample_type +IP\|TID\|TIME\|.*CPU.*AUX$'
 expect "context IDs without timestamps" '^ +config +0x4000\b'
 
 record --aux-sample -S -e '{cs_etm//u,cpu-clock:u}'
 expect "refusal of snapshots" 'not both'
 
-record --per-thread -e cs_etm//u -e cpu-clock/period=100003/u
+record --per-thread -e cs_etm//u -e cpu-clock:u
 expect "timestamps and context IDs" '^ +config +0x4010\b'
-expect "sample time and CPU" '^ +sample_type +IP\|TID\|TIME\|CPU'
+expect "sample time and CPU" '^ +sample_type +IP\|TID\|TIME\|.*CPU.*PERIOD'
 
-record --per-thread --no-sample-cpu -e cs_etm/contextid=0/u -e cpu-clock/period=100003/u
+record --per-thread --no-sample-cpu -e cs_etm/contextid=0/u -e cpu-clock:u
 expect "the user's choice of terms" '^ +config +0x10\b'
-expect "the user's choice of fields" '^ +sample_type +IP\|TID\|TIME\|ID'
+expect "the user's choice of fields" '^ +sample_type +IP\|TID\|TIME\|(ID\|)?PERIOD'
