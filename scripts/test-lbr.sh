@@ -51,12 +51,14 @@ build_initramfs() {
 #
 # With -icount the guest's clock counts instructions. Otherwise perf finds its
 # NMIs slow whenever the host is busy, and throttles the events under test.
+# Calibrating the APIC timer would then spin for seconds, hence noapictimer.
 boot() {
+	local options="console=ttyS0 printk.devkmsg=on panic=-1 reboot=t noapictimer"
+
 	timeout --foreground "$BOOT_TIMEOUT" qemu-system-x86_64 -nodefaults -display none \
 		-serial stdio -no-reboot -accel tcg -icount shift=0,sleep=off -cpu "qemu64,$2" \
 		-kernel "$OBJ/arch/x86/boot/bzImage" -initrd "$OBJ/initramfs.cpio" \
-		-append "console=ttyS0 printk.devkmsg=on panic=-1 reboot=t lbr_model=$1 setcpuid=$3" \
-		</dev/null 2>&1 | tr -d '\r'
+		-append "$options lbr_model=$1 setcpuid=$3" </dev/null 2>&1 | tr -d '\r'
 }
 
 case ${1:-1} in

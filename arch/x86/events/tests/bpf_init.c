@@ -230,17 +230,17 @@ static void snapshot_fails_without_an_lbr_user(void)
 	finish(s);
 }
 
-#define TEST(function) #function, function
+#define TEST(function, ...) { #function, .run = function, __VA_ARGS__ }
 
 static const struct {
 	const char	*name;
 	void		(*run)(void);
 	bool		needs_freeze;
 } tests[] = {
-	{ TEST(records_without_a_program), false },
-	{ TEST(records_survive_a_snapshot), false },
-	{ TEST(snapshot_has_the_sampled_branches), true },
-	{ TEST(snapshot_fails_without_an_lbr_user), false },
+	TEST(records_without_a_program),
+	TEST(records_survive_a_snapshot),
+	TEST(snapshot_has_the_sampled_branches, .needs_freeze = true),
+	TEST(snapshot_fails_without_an_lbr_user),
 };
 
 static int open_device(const char *path, dev_t device)

@@ -33,7 +33,7 @@ struct lbr_model_cpu {
 /* What a test arranges, and what it learns. Zeroed before each test. */
 struct lbr_model_script {
 	u64		stuck_status;	/* bits that no write clears */
-	unsigned int	nmi_countdown;	/* see lbr_model_step() */
+	unsigned int	nmi_countdown;	/* an NMI interrupts this step; see step() */
 
 	unsigned int	releases;	/* writes that clear LBRS_FROZEN */
 	unsigned int	late_releases;	/* of those, with the counters running */

@@ -17,7 +17,7 @@
  * Each register access has one step before it and one after it. An NMI that a
  * test has set a countdown for arrives at the step where that reaches zero.
  */
-static void lbr_model_step(void)
+static void step(void)
 {
 	if (!in_nmi() && lbr_script.nmi_countdown && !--lbr_script.nmi_countdown)
 		lbr_model_nmi();
@@ -25,7 +25,7 @@ static void lbr_model_step(void)
 
 static void begin_access(u32 msr)
 {
-	lbr_model_step();
+	step();
 	if (in_nmi())
 		lbr_model_branch((unsigned long)lbr_code, LBR_HANDLER_BRANCH);
 	if (msr == MSR_IA32_DEBUGCTLMSR)
@@ -52,7 +52,7 @@ static void read_register(struct lbr_model_regs *regs, u32 msr)
 	value = msr == MSR_IA32_PERF_CAPABILITIES ? perf_capabilities() : *lbr_model_msr(msr);
 	if (lbr_model_record_msr(msr))
 		lbr_script.exposed_reads += lbr_model_counting();
-	lbr_model_step();
+	step();
 
 	regs->ax = lower_32_bits(value);
 	regs->dx = upper_32_bits(value);
@@ -94,7 +94,7 @@ void lbr_model_wrmsr(struct lbr_model_regs *regs)
 	default:
 		*lbr_model_msr(msr) = value;
 	}
-	lbr_model_step();
+	step();
 }
 
 static struct lbr_model_regs perfmon_leaf(void)
@@ -188,7 +188,7 @@ void lbr_model_xsaves(struct xregs_state *xsave, u64 mask)
 		state->lbr_ctl = ctl;
 		memcpy(state->entries, lbr_model_records(), records_size());
 	}
-	lbr_model_step();
+	step();
 }
 
 void lbr_model_xrstors(struct xregs_state *xsave, u64 mask)

@@ -6,11 +6,13 @@
  */
 #ifndef LBR_MODEL_NO_REDIRECT
 
-asm(".irp insn, rdmsr, wrmsr, rdpmc, cpuid\n"
-    ".macro \\insn\n"
-    "call lbr_model_thunk_\\insn\n"
-    ".endm\n"
-    ".endr\n");
+#define LBR_MODEL_REDIRECT(insn) \
+	asm(".macro " #insn "\n call lbr_model_thunk_" #insn "\n .endm")
+
+LBR_MODEL_REDIRECT(rdmsr);
+LBR_MODEL_REDIRECT(wrmsr);
+LBR_MODEL_REDIRECT(rdpmc);
+LBR_MODEL_REDIRECT(cpuid);
 
 /* These run their instructions in the FPU code, out of the macros' reach. */
 #define xfeature_size	lbr_model_xfeature_size

@@ -1,5 +1,5 @@
 #!/bin/bash
-# LBR stacks end in the function of the sample's IP (exclusive)
+# LBR stacks end in the function of the IP, on x86 hardware (exclusive)
 # SPDX-License-Identifier: GPL-2.0
 
 # No branch is taken between the newest record's target and the sampled IP, so
@@ -11,7 +11,7 @@ set -e
 MIN_SAMPLES=200
 MIN_PERCENT=95
 
-# shellcheck source=lib/perf_has_symbol.sh
+# shellcheck source=/dev/null
 . "$(dirname "$0")"/lib/perf_has_symbol.sh
 
 tmpdir=$(mktemp -d /tmp/__perf_test.lbr_ip.XXXXX)
