@@ -1,0 +1,137 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Runs the commands of docs/pgo.md, as they are written there, on simulated
+# recordings of tests/consumers/app.c, and checks each profile against the
+# executed path.
+
+# shellcheck source=scripts/test-lib.sh
+. "$(dirname "$0")/test-lib.sh"
+# shellcheck source=tools/perf/tests/shell/coresight/lib/build-sim.sh
+. "$TOP/tools/perf/tests/shell/coresight/lib/build-sim.sh"
+
+cs_build
+PATH=$BUILD:/usr/lib/llvm-19/bin:$CS_BUILD:$PATH
+export PERF_CONFIG=/dev/null DEBUGINFOD_URLS=''
+
+# The page is written for an Arm machine. These two functions stand in for one.
+clang() {
+	command clang --target=aarch64-linux-gnu "$@"
+}
+
+perf() {
+	case $1 in
+	record) simulate "$*" ;;
+	*) command perf "$@" --symfs "$PWD/symfs" ;;
+	esac
+}
+
+# simulate RECORD-COMMAND: the periods are scaled down to suit a short program.
+simulate() {
+	local options=(--period 1009 --zero-ip 10 --threads 2 "${sim_options[@]}")
+
+	[[ $1 != *call-graph=fp* ]] || options+=(--call-chains)
+	cp -r "$CS_BUILD/symfs" .
+	cp app symfs/usr/bin/
+	cs-sim capture "$PWD/symfs" app.program /usr/bin/app >expected-output
+	cs-sim record --symfs symfs --output perf "${options[@]}" app.program
+}
+
+# follow HEADING [SIMULATOR OPTION...]: runs the commands under that heading.
+follow() {
+	local sim_options=("${@:2}")
+
+	awk -v heading="$1" '/^#+ / { sub(/^#+ /, ""); here = $0 == heading }
+		/^```/ { code = /sh$/; next }
+		here && code' "$TOP/docs/pgo.md" >commands
+	[ -s commands ] || die "docs/pgo.md has no commands under \"$1\"."
+
+	cp "$TOP/tests/consumers/app.c" .
+	# shellcheck source=/dev/null
+	. ./commands 2>&1 | tee log
+	same "$(<expected-output)" "$(qemu-aarch64 -L symfs app.opt)"
+}
+
+# counts KIND PROFILE
+counts() {
+	local base
+
+	base=$(perf script --no-itrace --show-mmap-events -F pid |
+		sed -n 's,.*MMAP2.*\[\(0x[0-9a-f]*\)(.* /usr/bin/app$,\1,p')
+	PYTHONPATH=$CS_DIR/lib python3 -B "$TOP/tests/consumers/counts.py" "$1" "$2" app perf "$base"
+}
+
+# check_sample_profile flat|context
+check_sample_profile() {
+	llvm-profdata merge --sample --text app.prof -o app.prof.txt
+	counts "$1" app.prof.txt
+	# clang accepts a profile that matches nothing, so look for its effect.
+	clang -O2 -g -fdebug-info-for-profiling -fprofile-sample-use=app.prof -S -emit-llvm app.c
+	grep -E '"branch_weights", i32 [0-9]{3,}' app.ll
+}
+
+check_bolt() {
+	grep -F 'traces mismatching disassembled function contents: 0 ' log
+	grep -E 'reordering modified layout of [1-9]' log
+	counts bolt app.fdata
+}
+
+WINDOWS=(--period 701 --resume-period 2503)
+
+test_profgen_flat() {
+	follow "A flat profile"
+	check_sample_profile flat
+}
+
+test_profgen_flat_from_windows() {
+	follow "A flat profile" "${WINDOWS[@]}"
+	check_sample_profile flat
+}
+
+test_profgen_context() {
+	follow "A context-sensitive profile"
+	check_sample_profile context
+}
+
+test_profgen_context_from_windows() {
+	follow "A context-sensitive profile" "${WINDOWS[@]}"
+	check_sample_profile context
+}
+
+test_profgen_context_from_trace() {
+	# A second thread would start in the middle of calls that the trace does not show.
+	follow "Contexts without frame pointers" --threads 1
+	check_sample_profile context
+}
+
+test_bolt() {
+	follow "Reordering a binary"
+	check_bolt
+}
+
+test_bolt_with_call_chains() {
+	follow "Reordering a binary" --call-chains
+	check_bolt
+}
+
+test_bolt_from_windows() {
+	follow "Reordering a binary" "${WINDOWS[@]}"
+	check_bolt
+}
+
+test_autofdo() {
+	follow create_llvm_prof
+	check_sample_profile flat
+}
+
+test_autofdo_with_call_chains() {
+	follow create_llvm_prof --call-chains
+	check_sample_profile flat
+}
+
+test_autofdo_from_windows() {
+	follow create_llvm_prof "${WINDOWS[@]}"
+	check_sample_profile flat
+}
+
+run_tests
