@@ -155,15 +155,14 @@ static u32 flags_before(struct cs_track *track, u64 start, u64 ip, u32 flags)
 		const struct etm_block *block;
 
 		region = etm_code__region(&track->code.regions, &run->context, at, 0);
-		block = region ? etm_image__block(region->image,
-						  (at - region->start) / A64_INSN_SIZE) : NULL;
+		block = etm_region__block(region, at);
 		if (!block)
 			break;
-		at += block->length * A64_INSN_SIZE;
+		at = etm_region__address(region, etm_block__end(block));
 		if (at > ip)
 			break;
-		if (block->insn != ETM_INSN_PLAIN)
-			flags = cs_flags__of_insn(block->insn);
+		if (etm_block__insn(block) != ETM_INSN_PLAIN)
+			flags = cs_flags__of_insn(etm_block__insn(block));
 	}
 	return flags;
 }

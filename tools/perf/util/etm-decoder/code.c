@@ -26,45 +26,44 @@ static size_t read_image(struct etm_image *image, size_t offset, void *buf, size
 	return image->read(image, offset, buf, min(size, image->size - offset));
 }
 
-static u8 simple_atoms(const struct etm_image *image, size_t index, const struct etm_block *block)
-{
-	size_t nr_insns = image->size / A64_INSN_SIZE;
-	u8 simple = 0;
-
-	if (block->insn == ETM_INSN_COND && index + block->length < nr_insns)
-		simple |= ETM_SIMPLE_NOT_TAKEN;
-	if (etm_insn__is_direct(block->insn) && (size_t)block->target < nr_insns)
-		simple |= ETM_SIMPLE_TAKEN;
-	return simple;
-}
-
-static struct etm_block read_block(struct etm_image *image, size_t index)
+static void read_block(struct etm_image *image, s32 start, struct etm_block *block)
 {
 	u8 code[BLOCK_MAX_LENGTH * A64_INSN_SIZE];
-	size_t nr = read_image(image, index * A64_INSN_SIZE, code, sizeof(code)) / A64_INSN_SIZE;
-	struct etm_block block = { .insn = ETM_INSN_PLAIN };
+	s32 nr = read_image(image, start * A64_INSN_SIZE, code, sizeof(code)) / A64_INSN_SIZE;
+	s32 limit = image->size / A64_INSN_SIZE, length = 0, offset = 0, end, target;
+	enum etm_insn insn = ETM_INSN_PLAIN;
 
-	while (block.insn == ETM_INSN_PLAIN && block.length < nr) {
-		u32 opcode = get_unaligned_le32(code + block.length * A64_INSN_SIZE);
-		s32 offset = 0;
-		enum etm_insn insn = a64__classify(opcode, &offset);
-
-		if (image->unlinked && etm_insn__is_direct(insn) && !offset)
+	for (; insn == ETM_INSN_PLAIN && length < nr; length++) {
+		insn = a64__classify(get_unaligned_le32(code + length * A64_INSN_SIZE), &offset);
+		if (image->unlinked && etm_insn__is_direct(insn) && !offset) {
+			insn = ETM_INSN_PLAIN;
 			break;
-		block.insn = insn;
-		block.target = (s32)index + block.length++ + offset;
+		}
 	}
-	block.simple = simple_atoms(image, index, &block);
-	return block;
+	if (!length)
+		return;
+
+	end = start + length;
+	target = end - 1 + offset;
+	block->exits[0] = (struct etm_exit){ insn == ETM_INSN_COND && end < limit, insn, end };
+	block->exits[1] = (struct etm_exit){
+		etm_insn__is_direct(insn) && target >= 0 && target < limit, insn, target
+	};
 }
 
-const struct etm_block *etm_image__block(struct etm_image *image, size_t index)
+const struct etm_block *etm_region__block(const struct etm_region *region, u64 address)
 {
-	struct etm_block *block = &image->blocks[index];
+	struct etm_block *block;
+	s32 index;
 
-	if (!block->length)
-		*block = read_block(image, index);
-	return block->length ? block : NULL;
+	if (!region)
+		return NULL;
+
+	index = (address - region->start) / A64_INSN_SIZE;
+	block = &region->image->blocks[index];
+	if (!etm_block__end(block))
+		read_block(region->image, index, block);
+	return etm_block__end(block) ? block : NULL;
 }
 
 void etm_code__init(struct etm_code *code, etm_find_code_t find, void *data)

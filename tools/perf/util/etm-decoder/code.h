@@ -14,24 +14,37 @@
 /* An image reserves twice its size for blocks, and touches only what runs. */
 #define ETM_IMAGE_MAX_SIZE	(16U << 20)
 
-/* Bits of etm_block.simple, indexed by the atom. */
-#define ETM_SIMPLE_NOT_TAKEN	BIT(0)
-#define ETM_SIMPLE_TAKEN	BIT(1)
-
 /**
- * struct etm_block - the code from some instruction to the next that takes an atom.
- * @target: of a direct branch, in instructions from the start of the image.
- * @length: in instructions; 0 until the block has been read.
- * @insn: the class of the last instruction. PLAIN means that the block goes on
- *	  in the next one, as it does at the end of an image.
- * @simple: the atoms that lead straight to another block of this image.
+ * struct etm_exit - where a block leads, for one value of its atom.
+ * @simple: that is another block of this image, and there is nothing else to do.
+ * @insn: the class of the block's last instruction. PLAIN means that the block
+ *	  goes on in the next one, as it does at the end of an image.
+ * @to: in instructions from the start of the image; it may lie outside.
+ */
+struct etm_exit {
+	u32 simple:1;
+	u32 insn:4;
+	s32 to:27;
+};
+
+/*
+ * The code from some instruction to the next that takes an atom, which is the
+ * index of the exit. So following an atom takes one load. All zeros until read.
  */
 struct etm_block {
-	s32 target;
-	u16 length;
-	u8 insn;
-	u8 simple;
+	struct etm_exit exits[2];
 };
+
+static inline enum etm_insn etm_block__insn(const struct etm_block *block)
+{
+	return block->exits[0].insn;
+}
+
+/* The instruction after the block. */
+static inline u32 etm_block__end(const struct etm_block *block)
+{
+	return block->exits[0].to;
+}
 
 /**
  * struct etm_image - a piece of code that does not change.
@@ -76,9 +89,6 @@ struct etm_code {
 int etm_image__init(struct etm_image *image);
 void etm_image__exit(struct etm_image *image);
 
-/* The block at instruction @index, or NULL if it cannot be read. */
-const struct etm_block *etm_image__block(struct etm_image *image, size_t index);
-
 void etm_code__init(struct etm_code *code, etm_find_code_t find, void *data);
 
 /* As etm_find_code_t. The result lasts until the next call. */
@@ -89,6 +99,14 @@ const struct etm_region *etm_code__region(struct etm_code *code,
 static inline bool etm_region__holds(const struct etm_region *region, u64 address, size_t pos)
 {
 	return address - region->start < region->image->size && pos < region->expires;
+}
+
+/* The block at @address, or NULL if it cannot be read. @region may be NULL. */
+const struct etm_block *etm_region__block(const struct etm_region *region, u64 address);
+
+static inline u64 etm_region__address(const struct etm_region *region, s32 index)
+{
+	return region->start + (s64)index * A64_INSN_SIZE;
 }
 
 /* Copy up to @size bytes of code, and return how many. */

@@ -198,23 +198,17 @@ static void run_a64_to(struct etm_flow *flow, u64 address)
 {
 	while (flow->pc < address && flow->insns < ETM_FLOW_MAX_INSNS) {
 		const struct etm_region *region = etm_flow__region(flow, flow->pc);
-		u64 left = (address - flow->pc) / A64_INSN_SIZE, nr;
-		const struct etm_block *block = NULL;
+		const struct etm_block *block = etm_region__block(region, flow->pc);
+		u64 end;
 
-		if (region)
-			block = etm_image__block(region->image,
-						 (flow->pc - region->start) / A64_INSN_SIZE);
 		if (!block) {
 			etm_flow__cut(flow, ETM_END_UNREADABLE);
 			return;
 		}
-		if (!left || (left >= block->length && etm_flow__takes_atom(flow, block)))
+		end = etm_region__address(region, etm_block__end(block));
+		if (end <= address && etm_flow__takes_atom(flow, block))
 			break;
-
-		nr = min_t(u64, left, block->length);
-		flow->insns += nr;
-		flow->pc += nr * A64_INSN_SIZE;
-		flow->last_size = A64_INSN_SIZE;
+		etm_flow__run_to(flow, min(end, address));
 	}
 	if (flow->pc != address)
 		etm_flow__mismatch(flow);

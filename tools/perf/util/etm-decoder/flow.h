@@ -168,24 +168,33 @@ static inline const struct etm_region *etm_flow__region(struct etm_flow *flow, u
 	return etm_code__region(&flow->code, &flow->context, address, flow->pos);
 }
 
+/* Run straight on to @address. */
+static inline void etm_flow__run_to(struct etm_flow *flow, u64 address)
+{
+	flow->insns += (address - flow->pc) / A64_INSN_SIZE;
+	flow->pc = address;
+	flow->last_size = A64_INSN_SIZE;
+}
+
 static inline bool etm_flow__takes_atom(const struct etm_flow *flow, const struct etm_block *block)
 {
-	if (block->insn == ETM_INSN_WAIT)
+	if (etm_block__insn(block) == ETM_INSN_WAIT)
 		return etm_unit__traces_waits(flow->period->unit);
-	return block->insn != ETM_INSN_PLAIN;
+	return etm_block__insn(block) != ETM_INSN_PLAIN;
 }
 
 /* Apply an atom to @block, which has just been run. There must be room for a branch. */
 static inline void etm_flow__atom(struct etm_flow *flow, const struct etm_region *region,
 				  const struct etm_block *block, bool taken)
 {
-	u64 target = region->start + (s64)block->target * A64_INSN_SIZE;
+	u64 target = etm_region__address(region, block->exits[1].to);
+	enum etm_insn insn = etm_block__insn(block);
 
-	if (taken && block->insn >= ETM_INSN_COND) {
-		etm_flow__branch(flow, block->insn);
-		if (etm_insn__is_direct(block->insn))
+	if (taken && insn >= ETM_INSN_COND) {
+		etm_flow__branch(flow, insn);
+		if (etm_insn__is_direct(insn))
 			etm_flow__land(flow, target);
-	} else if (block->insn > ETM_INSN_COND && target != flow->pc) {
+	} else if (insn > ETM_INSN_COND && target != flow->pc) {
 		/* Some units call a jump to the next instruction not taken. No other is. */
 		etm_flow__mismatch(flow);
 	}

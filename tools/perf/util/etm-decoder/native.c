@@ -82,82 +82,155 @@ static bool find_region(struct native *native)
 	return region;
 }
 
+/* The state of the fast loop, apart from the flow so that it can live in registers. */
+struct cursor {
+	const struct etm_block *blocks;
+	u64 base;
+	u64 at;				/* in instructions from @base */
+	u32 insns;
+	struct etm_branch *out;
+	u64 atoms;
+	unsigned int nr_atoms;
+};
+
+/* Write out the branch that ends the block, and keep it only if it was @taken. */
+static __always_inline void pass_block(struct cursor *cursor, u64 to, u64 taken)
+{
+	const struct etm_block *block = &cursor->blocks[cursor->at];
+	u64 end = etm_block__end(block);
+
+	cursor->insns += end - cursor->at;
+	*cursor->out = (struct etm_branch){
+		.from = cursor->base + (end - 1) * A64_INSN_SIZE,
+		.to = to,
+		.insns = cursor->insns,
+		.insn = etm_block__insn(block),
+		.size = A64_INSN_SIZE,
+	};
+	cursor->out += taken;
+}
+
+/* Which way a branch went cannot be predicted, so this does not branch on it. */
+static __always_inline void follow_direct(struct cursor *cursor, struct return_stack *returns)
+{
+	do {
+		u64 taken = cursor->atoms & 1;
+		struct etm_exit exit = cursor->blocks[cursor->at].exits[taken];
+
+		if (!exit.simple)
+			break;
+		pass_block(cursor, cursor->base + (u64)exit.to * A64_INSN_SIZE, taken);
+		if (returns && exit.insn == ETM_INSN_CALL)
+			push_return(returns, cursor->out[-1].from + A64_INSN_SIZE);
+		cursor->at = exit.to;
+		cursor->atoms >>= 1;
+	} while (--cursor->nr_atoms);
+}
+
+/* Is all that is left an ordinary indirect branch? Then take its target, if that is next. */
+static __always_inline bool follow_indirect(struct cursor *cursor, struct etm_parser *parser,
+					    struct return_stack *returns)
+{
+	enum etm_insn insn = etm_block__insn(&cursor->blocks[cursor->at]);
+
+	if (cursor->nr_atoms != 1 || !(cursor->atoms & 1) || !etm_insn__is_indirect(insn) ||
+	    insn == ETM_INSN_ERET || !etm_parser__plain_address(parser))
+		return false;
+
+	pass_block(cursor, parser->address[0], 1);
+	if (returns && insn == ETM_INSN_IND_CALL)
+		push_return(returns, cursor->out[-1].from + A64_INSN_SIZE);
+	cursor->nr_atoms = 0;
+	return true;
+}
+
+static __always_inline void store_cursor(struct etm_flow *flow, const struct cursor *cursor, u64 pc)
+{
+	flow->path->branches.nr = cursor->out - flow->path->branches.at;
+	flow->pc = pc;
+	flow->insns = cursor->insns;
+}
+
 /*
- * Follow atoms for as long as they lead from block to block in this image, and
- * return how many are left. Which way a branch went cannot be predicted, so the
- * loop does not branch on it: each is written out, and kept if it was taken.
+ * The fast loop. Follow @packet's atoms, and then the atoms and addresses after it,
+ * for as long as they lead to known blocks of this image. What is left of the last
+ * atoms is put back in @packet.
  */
-static __always_inline unsigned int follow_simple(struct native *native, u64 *atoms_left,
-						  unsigned int nr, bool has_return_stack)
+static __always_inline void run_ahead(struct native *native, struct etm_packet *packet,
+				      struct return_stack *returns)
 {
 	struct etm_flow *flow = native->flow;
-	struct etm_path *path = flow->path;
-	const struct etm_block *blocks = native->region.image->blocks;
-	struct etm_branch *out = path->branches.at + path->branches.nr;
-	u64 base = native->region.start, atoms = *atoms_left;
-	u64 at = (flow->pc - base) / A64_INSN_SIZE;
-	u32 insns = flow->insns;
+	struct etm_parser *parser = &flow->parser;
+	const struct etm_region *region = &native->region;
+	const u8 *bytes = flow->period->bytes;
+	size_t end = min((size_t)(parser->end - bytes), region->expires);
+	const u8 *limit = bytes + (end > ETM_PARSER_MARGIN ? end - ETM_PARSER_MARGIN : 0);
+	struct etm_branch *branches = flow->path->branches.at;
+	const struct etm_branch *full = branches + flow->path->branches.room - ETM_MAX_ATOMS;
+	u64 size = region->image->size;
+	struct cursor cursor = {
+		.blocks = region->image->blocks,
+		.base = region->start,
+		.at = (flow->pc - region->start) / A64_INSN_SIZE,
+		.insns = flow->insns,
+		.out = branches + flow->path->branches.nr,
+		.atoms = packet->atoms,
+		.nr_atoms = packet->nr_atoms,
+	};
 
 	do {
-		const struct etm_block *block = &blocks[at];
-		u64 taken = atoms & 1, next = at + block->length, target = (u32)block->target;
-
-		if (!(block->simple >> taken & 1))
+		follow_direct(&cursor, returns);
+		if (parser->pos >= limit)
 			break;
 
-		insns += block->length;
-		out->from = base + (next - 1) * A64_INSN_SIZE;
-		out->to = base + target * A64_INSN_SIZE;
-		out->insns = insns;
-		out->insn = block->insn;
-		out->size = A64_INSN_SIZE;
-		if (has_return_stack && block->insn == ETM_INSN_CALL)
-			push_return(&native->returns, base + next * A64_INSN_SIZE);
+		if (cursor.nr_atoms) {
+			if (!follow_indirect(&cursor, parser, returns))
+				break;
+			store_cursor(flow, &cursor, parser->address[0]);
+			etm_flow__verify(flow);
+			if (flow->pc - cursor.base >= size) {
+				packet->nr_atoms = 0;
+				return;
+			}
+			cursor.at = (flow->pc - cursor.base) / A64_INSN_SIZE;
+		}
+		if (cursor.out >= full)
+			break;
+		flow->pos = parser->pos - bytes;
+		cursor.nr_atoms = etm_parser__atoms(parser, &cursor.atoms);
+	} while (cursor.nr_atoms);
 
-		out += taken;
-		at = next ^ ((next ^ target) & -taken);
-		atoms >>= 1;
-	} while (--nr);
-
-	path->branches.nr = out - path->branches.at;
-	flow->pc = base + at * A64_INSN_SIZE;
-	flow->insns = insns;
-	*atoms_left = atoms;
-	return nr;
+	store_cursor(flow, &cursor, cursor.base + cursor.at * A64_INSN_SIZE);
+	packet->atoms = cursor.atoms;
+	packet->nr_atoms = cursor.nr_atoms;
 }
 
 /* Run any one block. Returns whether that used the atom. */
 static bool follow_block(struct native *native, bool taken)
 {
 	struct etm_flow *flow = native->flow;
-	struct etm_image *image = native->region.image;
-	size_t index = (flow->pc - native->region.start) / A64_INSN_SIZE;
-	const struct etm_block *block = &image->blocks[index];
+	const struct etm_block *block = etm_region__block(&native->region, flow->pc);
 
-	if (unlikely(!block->length) && !etm_image__block(image, index)) {
+	if (!block) {
 		etm_flow__cut(flow, ETM_END_UNREADABLE);
 		return true;
 	}
 
-	flow->insns += block->length;
-	flow->pc += block->length * A64_INSN_SIZE;
+	etm_flow__run_to(flow, etm_region__address(&native->region, etm_block__end(block)));
 	if (!etm_flow__takes_atom(flow, block))
 		return false;
 
-	if (taken && block->insn == ETM_INSN_CALL)
+	if (taken && etm_block__insn(block) == ETM_INSN_CALL)
 		push_return(&native->returns, flow->pc);
 	etm_flow__atom(flow, &native->region, block, taken);
 	return true;
 }
 
-static void follow_atoms(struct native *native, u64 atoms, unsigned int nr)
+static void follow_atoms(struct native *native, struct etm_packet *packet)
 {
 	struct etm_flow *flow = native->flow;
 
-	if (!etm_flow__reserve(flow, nr + 1))
-		return;
-
-	while (nr) {
+	while (packet->nr_atoms && etm_flow__reserve(flow, ETM_MAX_ATOMS + 1)) {
 		settle_return(native);
 		if (!etm_flow__enter(flow))
 			break;
@@ -166,11 +239,14 @@ static void follow_atoms(struct native *native, u64 atoms, unsigned int nr)
 			break;
 		}
 
-		nr = native->has_return_stack ? follow_simple(native, &atoms, nr, true) :
-						follow_simple(native, &atoms, nr, false);
-		if (nr && follow_block(native, atoms & 1)) {
-			atoms >>= 1;
-			nr--;
+		if (native->has_return_stack)
+			run_ahead(native, packet, &native->returns);
+		else
+			run_ahead(native, packet, NULL);
+
+		if (packet->nr_atoms && follow_block(native, packet->atoms & 1)) {
+			packet->atoms >>= 1;
+			packet->nr_atoms--;
 		}
 	}
 
@@ -222,7 +298,7 @@ enum etm_packet_type etm_native__walk(struct etm_flow *flow)
 		flow->pos = parser->pos - flow->period->bytes;
 		type = etm_parser__next(parser, &packet);
 		if (type == ETM_PACKET_ATOMS) {
-			follow_atoms(&native, packet.atoms, packet.nr_atoms);
+			follow_atoms(&native, &packet);
 			continue;
 		}
 		if (likely(type == ETM_PACKET_ADDRESS)) {

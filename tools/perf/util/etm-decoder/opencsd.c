@@ -89,13 +89,11 @@ static void end_a64_range(struct etm_flow *flow, const ocsd_generic_trace_elem *
 {
 	u64 address = range->en_addr - A64_INSN_SIZE;
 	const struct etm_region *region = etm_flow__region(flow, address);
-	const struct etm_block *block = NULL;
+	const struct etm_block *block = etm_region__block(region, address);
 
-	if (region)
-		block = etm_image__block(region->image, (address - region->start) / A64_INSN_SIZE);
 	if (!block)
 		etm_flow__cut(flow, ETM_END_UNREADABLE);
-	else if (block->length == 1)
+	else if (etm_region__address(region, etm_block__end(block)) == range->en_addr)
 		etm_flow__atom(flow, region, block, range->last_instr_exec);
 }
 

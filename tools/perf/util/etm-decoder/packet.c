@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 #include <linux/bits.h>
-#include <linux/kernel.h>
-#include <linux/unaligned.h>
 
 #include "packet.h"
 
@@ -65,10 +63,10 @@ enum header {
 /* Sinks and perf pad with fewer zeros than this. More means wiped data. */
 #define MAX_PADDING		16
 
-/* No packet is longer, even with the packets that belong to an exception. */
+/* No packet is longer, even with those that belong to an exception and a word read ahead. */
 #define MAX_PACKET		48
 
-#define ATOMS(nr, bits)	((nr) << ETM_ATOM_COUNT_SHIFT | (bits))
+#define ATOMS(nr, bits)	((bits) << 8 | (nr))
 /* Format 6: a row of executed atoms, then a last one of either kind. */
 #define ROW(nr, last)	ATOMS(nr, BIT((nr) - 1 + (last)) - 1)
 #define ROWS_3(nr, last) ROW(nr, last), ROW((nr) + 1, last), ROW((nr) + 2, last)
@@ -77,7 +75,7 @@ enum header {
 	ROWS_3(16, last), ROWS_3(19, last), ROWS_3(22, last)
 
 const u32 etm_atom_table[] = {
-	/* 0xc0 */ ROWS(1),
+	[ETM_HEADER_FIRST_ATOM] = ROWS(1),
 	/* 0xd5 */ ATOMS(5, 0x00), ATOMS(5, 0x0a), ATOMS(5, 0x15),
 	/* 0xd8 */ ATOMS(2, 0), ATOMS(2, 1), ATOMS(2, 2), ATOMS(2, 3),
 	/* 0xdc */ ATOMS(4, 0xe), ATOMS(4, 0x0), ATOMS(4, 0xa), ATOMS(4, 0x5),
@@ -87,9 +85,31 @@ const u32 etm_atom_table[] = {
 	/* 0xfc */ ATOMS(3, 4), ATOMS(3, 5), ATOMS(3, 6), ATOMS(3, 7),
 };
 
+/* An address sends only the low bits that differ from the one before. */
+#define MATCH(n)	{ .size = 1, .entry = n }
+#define SHORT(bytes, shift)							\
+	{ .size = 1 + (bytes), .align = shift, .second = 0xff00,		\
+	  .mask = BIT_ULL((shift) + 8 * (bytes) - 1) - 1 }
+#define LONG(bytes, shift)							\
+	{ .size = 1 + (bytes), .align = shift, .second = 0xffff >> ((shift) - 1) & 0xff00, \
+	  .mask = ~0ULL >> (64 - 8 * (bytes)), .high = ~0xffffULL }
+#define FORM(header)	[(header) - ETM_HEADER_FIRST_ADDRESS]
+
+const struct etm_address_form etm_address_forms[16][2] = {
+	FORM(ADDRESS_MATCH)	= { MATCH(0), MATCH(0) },
+	FORM(ADDRESS_MATCH + 1)	= { MATCH(1), MATCH(1) },
+	FORM(ADDRESS_MATCH + 2)	= { MATCH(2), MATCH(2) },
+	FORM(ADDRESS_SHORT)	= { SHORT(1, 2), SHORT(2, 2) },
+	FORM(ADDRESS_SHORT + 1)	= { SHORT(1, 1), SHORT(2, 1) },
+	FORM(ADDRESS_32)	= { LONG(4, 2), LONG(4, 2) },
+	FORM(ADDRESS_32 + 1)	= { LONG(4, 1), LONG(4, 1) },
+	FORM(ADDRESS_64)	= { LONG(8, 2), LONG(8, 2) },
+	FORM(ADDRESS_64 + 1)	= { LONG(8, 1), LONG(8, 1) },
+};
+
 /*
  * The functions below read through parser->pos without a check: there are always
- * MAX_PACKET bytes to read. See __etm_parser__next().
+ * MAX_PACKET bytes to read. See etm_parser__next().
  */
 
 /* A field of up to @max_bytes, seven bits to a byte. */
@@ -116,38 +136,14 @@ static u32 read_id(struct etm_parser *parser, unsigned int size)
 	return id;
 }
 
-/* An address sends only the low bits, under @mask, that differ from the last. */
-static __always_inline void push_address(struct etm_parser *parser, u64 bits, u64 mask)
+/* Other packets hold an address in the same way as the one with the header @like. */
+static void read_address_like(struct etm_parser *parser, u8 like)
 {
-	parser->address[2] = parser->address[1];
-	parser->address[1] = parser->address[0];
-	parser->address[0] = (parser->address[0] & ~mask) | (bits & mask);
-}
+	const struct etm_address_form *form =
+		&etm_address_forms[like - ETM_HEADER_FIRST_ADDRESS][*parser->pos >> 7];
 
-static __always_inline void match_address(struct etm_parser *parser, unsigned int entry)
-{
-	push_address(parser, parser->address[entry], ~0ULL);
-}
-
-static __always_inline void read_short_address(struct etm_parser *parser, bool thumb)
-{
-	const u8 *pos = parser->pos;
-	unsigned int align = thumb ? 1 : 2, more = pos[0] >> 7;
-
-	parser->pos += 1 + more;
-	push_address(parser, (u64)((pos[0] & ~MORE) | pos[1] << 7) << align,
-		     BIT_ULL(align + 7 + 8 * more) - 1);
-}
-
-static __always_inline void read_long_address(struct etm_parser *parser, unsigned int size,
-					      bool thumb)
-{
-	u64 raw = get_unaligned_le64(parser->pos);
-	u64 low = thumb ? (raw & 0x7f) << 1 | (raw & 0xff00) :
-			  (raw & 0x7f) << 2 | (raw & 0x7f00) << 1;
-
-	parser->pos += size;
-	push_address(parser, (raw & ~0xffffULL) | low, GENMASK_ULL(8 * size - 1, 0));
+	etm_parser__push_address(parser, form, parser->pos);
+	parser->pos += form->size - 1;
 }
 
 static void read_context(struct etm_parser *parser)
@@ -168,36 +164,28 @@ static void read_context(struct etm_parser *parser)
 	}
 }
 
-/* Returns false if @header is not that of a target address. */
-static __always_inline bool read_address(struct etm_parser *parser, u8 header,
-					 struct etm_packet *packet)
+/* Returns false if the next packet is not a target address. */
+static bool read_address(struct etm_parser *parser, struct etm_packet *packet)
 {
-	packet->new_context = false;
+	u8 header = *parser->pos;
+
+	packet->new_context = !etm_parser__plain_address(parser);
+	if (!packet->new_context)
+		return true;
 
 	switch (header) {
-	case ADDRESS_SHORT ... ADDRESS_SHORT + 1:
-		read_short_address(parser, header - ADDRESS_SHORT);
-		return true;
-	case ADDRESS_32 ... ADDRESS_32 + 1:
-		read_long_address(parser, 4, header - ADDRESS_32);
-		return true;
-	case ADDRESS_64 ... ADDRESS_64 + 1:
-		read_long_address(parser, 8, header - ADDRESS_64);
-		return true;
-	case ADDRESS_MATCH ... ADDRESS_MATCH + 2:
-		match_address(parser, header - ADDRESS_MATCH);
-		return true;
 	case ADDRESS_CONTEXT_32 ... ADDRESS_CONTEXT_32 + 1:
-		read_long_address(parser, 4, header - ADDRESS_CONTEXT_32);
+		header += ADDRESS_32 - ADDRESS_CONTEXT_32;
 		break;
 	case ADDRESS_CONTEXT_64 ... ADDRESS_CONTEXT_64 + 1:
-		read_long_address(parser, 8, header - ADDRESS_CONTEXT_64);
+		header += ADDRESS_64 - ADDRESS_CONTEXT_64;
 		break;
 	default:
 		return false;
 	}
+	parser->pos++;
+	read_address_like(parser, header);
 	read_context(parser);
-	packet->new_context = true;
 	return true;
 }
 
@@ -213,7 +201,8 @@ static enum etm_packet_type read_exception(struct etm_parser *parser, struct etm
 	if (parser->unit->ete && (packet->exception == ETM_EXCEPTION_RESET ||
 				  packet->exception == ETM_EXCEPTION_TRANSACTION_FAIL)) {
 		parser->pos++;
-		push_address(parser, 0, ~0ULL);
+		etm_parser__push_address(parser, &(struct etm_address_form){ .mask = ~0ULL },
+					 (const u8[sizeof(u64)]){});
 		return ETM_PACKET_FOREIGN;
 	}
 	if (packet->at_target == !!(info & EXCEPTION_ADDRESS))
@@ -226,8 +215,10 @@ static enum etm_packet_type read_exception(struct etm_parser *parser, struct etm
 		parser->pos++;
 		read_context(parser);
 	}
-	if (!read_address(parser, *parser->pos++, packet))
+	if (!read_address(parser, packet)) {
+		parser->pos++;
 		return ETM_PACKET_BAD;
+	}
 	packet->new_context |= context_apart;
 	return ETM_PACKET_EXCEPTION;
 }
@@ -307,13 +298,13 @@ static enum etm_packet_type read_q(struct etm_parser *parser, u8 header)
 
 	switch (header) {
 	case Q_MATCH ... Q_MATCH + 2:
-		match_address(parser, header - Q_MATCH);
+		read_address_like(parser, header - Q_MATCH + ADDRESS_MATCH);
 		break;
 	case Q_SHORT ... Q_SHORT + 1:
-		read_short_address(parser, header - Q_SHORT);
+		read_address_like(parser, header - Q_SHORT + ADDRESS_SHORT);
 		break;
 	case Q_32 ... Q_32 + 1:
-		read_long_address(parser, 4, header - Q_32);
+		read_address_like(parser, header - Q_32 + ADDRESS_32);
 		break;
 	case Q_COUNT:
 		break;
@@ -336,16 +327,16 @@ static enum etm_packet_type read_ete_packet(struct etm_parser *parser, u8 header
 	case TRANSACTION_COMMIT:
 		break;
 	case SOURCE_MATCH ... SOURCE_MATCH + 2:
-		match_address(parser, header - SOURCE_MATCH);
+		read_address_like(parser, header - SOURCE_MATCH + ADDRESS_MATCH);
 		break;
 	case SOURCE_SHORT ... SOURCE_SHORT + 1:
-		read_short_address(parser, header - SOURCE_SHORT);
+		read_address_like(parser, header - SOURCE_SHORT + ADDRESS_SHORT);
 		break;
 	case SOURCE_32 ... SOURCE_32 + 1:
-		read_long_address(parser, 4, header - SOURCE_32);
+		read_address_like(parser, header - SOURCE_32 + ADDRESS_32);
 		break;
 	case SOURCE_64 ... SOURCE_64 + 1:
-		read_long_address(parser, 8, header - SOURCE_64);
+		read_address_like(parser, header - SOURCE_64 + ADDRESS_64);
 		break;
 	default:
 		return ETM_PACKET_BAD;
@@ -358,8 +349,8 @@ static enum etm_packet_type legal_if(bool condition, enum etm_packet_type type)
 	return condition ? type : ETM_PACKET_BAD;
 }
 
-static noinline enum etm_packet_type read_rare_packet(struct etm_parser *parser, u8 header,
-						      struct etm_packet *packet)
+static enum etm_packet_type read_rare_packet(struct etm_parser *parser, u8 header,
+					     struct etm_packet *packet)
 {
 	const struct etm_unit *unit = parser->unit;
 
@@ -409,14 +400,15 @@ static noinline enum etm_packet_type read_rare_packet(struct etm_parser *parser,
 	}
 }
 
-static __always_inline enum etm_packet_type read_packet(struct etm_parser *parser,
-							struct etm_packet *packet)
+static enum etm_packet_type read_packet(struct etm_parser *parser, struct etm_packet *packet)
 {
-	u8 header = *parser->pos++;
-
-	if (read_address(parser, header, packet))
+	if (*parser->pos >= ETM_HEADER_FIRST_ATOM) {
+		packet->nr_atoms = etm_parser__atoms(parser, &packet->atoms);
+		return ETM_PACKET_ATOMS;
+	}
+	if (read_address(parser, packet))
 		return ETM_PACKET_ADDRESS;
-	return read_rare_packet(parser, header, packet);
+	return read_rare_packet(parser, *parser->pos++, packet);
 }
 
 /* Near the end, parse a padded copy, and keep the result only if it needed no padding. */
@@ -426,7 +418,7 @@ static noinline enum etm_packet_type read_last_packet(struct etm_parser *parser,
 	size_t left = parser->end - parser->pos, used;
 	struct etm_parser trial = *parser;
 	enum etm_packet_type type;
-	u8 copy[2 * MAX_PACKET];
+	u8 copy[MAX_PACKET];
 
 	if (!left)
 		return ETM_PACKET_END;
@@ -445,7 +437,7 @@ static noinline enum etm_packet_type read_last_packet(struct etm_parser *parser,
 	return type;
 }
 
-enum etm_packet_type __etm_parser__next(struct etm_parser *parser, struct etm_packet *packet)
+enum etm_packet_type etm_parser__next(struct etm_parser *parser, struct etm_packet *packet)
 {
 	const u8 *start = parser->pos;
 	enum etm_packet_type type;

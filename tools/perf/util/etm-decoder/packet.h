@@ -9,7 +9,8 @@
 
 #include <stddef.h>
 #include <linux/compiler.h>
-#include <linux/types.h>
+#include <linux/kernel.h>
+#include <linux/unaligned.h>
 
 #include "unit.h"
 
@@ -106,37 +107,95 @@ struct etm_parser {
 void etm_parser__init(struct etm_parser *parser, const struct etm_unit *unit, const u8 *bytes,
 		      size_t size);
 
-#define ETM_ATOMS_PER_PACKET	24
-#define ETM_ATOM_COUNT_SHIFT	ETM_ATOMS_PER_PACKET
+/*
+ * Nearly all packets are atoms and plain addresses, in an order that cannot be
+ * predicted. So they are taken by tables, with no branch on their kind or size.
+ * The two functions for that need ETM_PARSER_MARGIN bytes to be left.
+ */
+#define ETM_PARSER_MARGIN	16
+#define ETM_ATOM_BATCH		4	/* packets */
+#define ETM_MAX_ATOMS		64
 
-/* For each atom header, its atoms, and above them their count. */
-extern const u32 etm_atom_table[256 - ETM_HEADER_FIRST_ATOM];
+/* For each header, its atoms and, in the low byte, their count. 0 for other packets. */
+extern const u32 etm_atom_table[256];
 
-enum etm_packet_type __etm_parser__next(struct etm_parser *parser, struct etm_packet *packet);
+/* Returns how many atoms are next. They are taken only if that is not 0. */
+static __always_inline unsigned int etm_parser__atoms(struct etm_parser *parser, u64 *atoms)
+{
+	u32 bytes = get_unaligned_le32(parser->pos);
+	/* Atom headers have both top bits set. Clear all from the first byte that does not. */
+	u64 others = (~(bytes & bytes << 1) & 0x80808080) | 1ULL << 39;
+	unsigned int size = __builtin_ctzll(others) / 8, nr = 0;
+	u64 bits = 0;
 
-/* Most bytes are atoms, and taking them in batches saves mispredicted branches. */
-static inline enum etm_packet_type etm_parser__next(struct etm_parser *parser,
-						    struct etm_packet *packet)
+	bytes &= (others & -others) / 0x80 - 1;
+#pragma GCC unroll 4
+	for (unsigned int i = 0; i < ETM_ATOM_BATCH; i++, bytes >>= 8) {
+		u32 entry = etm_atom_table[bytes & 0xff];
+
+		bits |= (u64)(entry >> 8) << nr % ETM_MAX_ATOMS;
+		nr += entry & 0xff;
+	}
+	if (unlikely(nr >= ETM_MAX_ATOMS)) {
+		bits = etm_atom_table[*parser->pos] >> 8;
+		nr = etm_atom_table[*parser->pos] & 0xff;
+		size = 1;
+	}
+	parser->pos += size;
+	*atoms = bits;
+	return nr;
+}
+
+/**
+ * struct etm_address_form - how to read an address packet that has no context.
+ * @mask: the bits that it sends.
+ * @high: those of them that stand as they are.
+ * @second: the bits of its second byte.
+ * @size: with the header; 0 if this is no such packet.
+ * @entry: the earlier address that gives the other bits.
+ * @align: how many low bits are not sent.
+ */
+struct etm_address_form {
+	u64 mask;
+	u64 high;
+	u16 second;
+	u8 size;
+	u8 entry;
+	u8 align;
+};
+
+#define ETM_HEADER_FIRST_ADDRESS	0x90
+
+/* By header, and by the top bit of the next byte. */
+extern const struct etm_address_form etm_address_forms[16][2];
+
+static __always_inline void etm_parser__push_address(struct etm_parser *parser,
+						     const struct etm_address_form *form,
+						     const u8 *payload)
+{
+	u64 raw = get_unaligned_le64(payload);
+	u64 bits = ((raw & 0x7f) | (raw & form->second) >> 1) << form->align | (raw & form->high);
+	u64 address = (parser->address[form->entry] & ~form->mask) | (bits & form->mask);
+
+	parser->address[2] = parser->address[1];
+	parser->address[1] = parser->address[0];
+	parser->address[0] = address;
+}
+
+/* Take an address with no context, if one is next. */
+static __always_inline bool etm_parser__plain_address(struct etm_parser *parser)
 {
 	const u8 *pos = parser->pos;
-	unsigned int nr = 0;
-	u64 atoms = 0;
+	const struct etm_address_form *form = &etm_address_forms[pos[0] % 16][pos[1] >> 7];
 
-	while (pos < parser->end && *pos >= ETM_HEADER_FIRST_ATOM &&
-	       nr <= 64 - ETM_ATOMS_PER_PACKET) {
-		u32 entry = etm_atom_table[*pos++ - ETM_HEADER_FIRST_ATOM];
-
-		atoms |= (u64)(entry & (BIT(ETM_ATOM_COUNT_SHIFT) - 1)) << nr;
-		nr += entry >> ETM_ATOM_COUNT_SHIFT;
-	}
-	if (!nr)
-		return __etm_parser__next(parser, packet);
-
-	parser->pos = pos;
-	packet->atoms = atoms;
-	packet->nr_atoms = nr;
-	return ETM_PACKET_ATOMS;
+	if (pos[0] / 16 != ETM_HEADER_FIRST_ADDRESS / 16 || !form->size)
+		return false;
+	parser->pos += form->size;
+	etm_parser__push_address(parser, form, pos + 1);
+	return true;
 }
+
+enum etm_packet_type etm_parser__next(struct etm_parser *parser, struct etm_packet *packet);
 
 static inline bool etm_context__equal(const struct etm_context *a, const struct etm_context *b)
 {
