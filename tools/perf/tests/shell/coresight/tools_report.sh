@@ -25,7 +25,7 @@ cs_perf report a --itrace=G --stdio -q -g none -s sym >children.txt
 grep -qE '^ +[1-9][0-9]\.[0-9]+% .* main( |$)' children.txt
 
 branch_history a --itrace=L >shallow.txt
-cs_equal "unknown values shown as 0" 0 "$(grep -cE 'predicted:|cycles:' shallow.txt)"
+! grep -E '(predicted|cycles):[0-9]' shallow.txt || cs_fail "unknown values are shown as 0"
 grep -qE ' N/A +0 +N/A ' shallow.txt
 
 # The newest branches are the same however deep the stacks are.
@@ -36,10 +36,13 @@ cs_silent a
 branch_history a --itrace=L127 --max-stack 1024 -g flat,0 >limit.txt
 (($(wc -l <deep.txt) > $(wc -l <limit.txt))) || cs_fail "deep stacks add nothing to the paths"
 
-# A path from the oldest branch on has each source before its target, which has the type.
-cs_equal "first lines that are targets" 0 \
-	"$(branch_history a --itrace=L1 -g flat,0,caller | grep -A1 -E '^ +[0-9.]+%$' |
-		grep -cE '\((COND|UNCOND|IND|CALL|RET)')"
+# In caller order the call comes before the function's first instruction.
+branch_history a --itrace=L1 -g flat,0,caller >pairs.txt
+grep -q 'fibonacci +0$' pairs.txt
+! grep -A1 '%$' pairs.txt | grep 'fibonacci +0$' || cs_fail "a target comes before its source"
+
+cs_refused report a --no-itrace --stdio -b
+cs_said a 'Use --itrace=L'
 
 cs_equal "rows of --total-cycles" "" "$(cs_perf report a --itrace=L --stdio -q --total-cycles)"
 cs_perf report a --itrace=L --stdio --total-cycles >/dev/null

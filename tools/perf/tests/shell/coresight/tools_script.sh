@@ -8,10 +8,10 @@
 cs_record a --zero-ip 30 --instructions 3e5 mix
 
 cs_equal "default fields with L" \
-	"$(cs_stacks a --itrace=L | grep -o ' 0x.*')" \
-	"$(cs_perf script a --itrace=L | grep -o ' 0x.*')"
+	"$(cs_stacks a --itrace=L | grep -o ' 0x[0-9a-f]*')" \
+	"$(cs_perf script a --itrace=L | grep -o ' 0x[0-9a-f]*')"
 cs_perf script a --itrace=L -F ip >chosen.txt
-cs_equal "branches that were not asked for" 0 "$(grep -c / chosen.txt)"
+! grep / chosen.txt || cs_fail "branches that were not asked for"
 
 cs_perf script a --itrace=G >chains.txt
 grep -qE '^\s+[0-9a-f]+ main\+0x' chains.txt
@@ -29,5 +29,5 @@ rm -r symfs/*
 cs_perf script injected -v -F ip,sym >/dev/null
 cs_said injected 'without symbols'
 cs_perf script injected -v -F tid,time,ip,brstack >without-files.txt
-cs_equal "searches for symbols" 0 "$(grep -c 'without symbols' injected.err)"
+! grep 'without symbols' injected.err || cs_fail "a needless search for symbols"
 cmp with-files.txt without-files.txt

@@ -45,9 +45,11 @@ check() {
 	cs_equal "system time" "0.00% 100.00%" \
 		"$(rows "$@" -F overhead_sys,overhead_us,comm | awk '{ print $1, $2 }')"
 
-	for filter in "--symbols=$FUNCTION" --dsos=mix -U; do
+	cs_equal "report --symbols" "$inside" \
+		"$(rows "$@" --symbols "$FUNCTION" -F sample,comm | sum)"
+	for filter in --dsos=mix -U; do
 		cs_equal "report $filter" "$inside" \
-			"$(rows "$@" "$filter" -F sample,dso,sym,pid | grep -w "$FUNCTION" | sum)"
+			"$(rows "$@" "$filter" -F sample,sym | grep -w "$FUNCTION" | sum)"
 	done
 
 	cs_equal annotate "$inside" "$(cs_perf annotate "$@" --stdio -n -s "$FUNCTION" |
