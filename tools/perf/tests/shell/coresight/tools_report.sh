@@ -56,3 +56,11 @@ grep -qE '\sret\s+# -100.00%$' annotated.txt
 cs_perf inject a --itrace=L --strip -o injected.data
 cs_perf annotate a --itrace=L --stdio2 -n -s next_value | grep -E '^ +[1-9]' >direct.txt
 cs_perf annotate injected --stdio2 -n -s next_value | grep -E '^ +[1-9]' | cmp - direct.txt
+branches=$(cs_perf script a --itrace=L -F ip,brstacksym | tr ' /' '\n' | grep -c 'next_value+')
+cs_equal "ends of branches" "$branches" "$(awk '{ n += $1 } END { print n }' direct.txt)"
+
+statistics() {
+	cs_perf report a --itrace=L --stdio -s "$1" | sed -n '/Branch Statistics/,$p'
+}
+statistics comm | grep 'RET:'
+cs_equal "branch statistics" "$(statistics addr_from,addr_to)" "$(statistics comm)"
