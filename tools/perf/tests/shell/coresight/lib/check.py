@@ -82,7 +82,7 @@ def main() -> None:
     parser.add_argument("--max-wrong", type=float, default=0, metavar="PERCENT")
     parser.add_argument("--some", action="append", default=[], choices=["zero-ip", "kernel", "gap"],
                         help="fail unless samples of this kind were there, and right")
-    parser.add_argument("--show", type=int, default=2, metavar="N",
+    parser.add_argument("--show", type=int, default=1, metavar="N",
                         help="how many wrong and short ones to print")
     args = parser.parse_args()
 

@@ -47,15 +47,13 @@ def check_branches(args: argparse.Namespace, text: str) -> int:
             expected[step.tid or -step.cpu].append(
                 f"[{step.cpu}] {FLAGS[step.kind]} {step.source:x} {step.target:x}")
     for tid, cpu, flags, source, target in BRANCH.findall(text):
-        if flags.removeprefix("tr end").strip() in FLAGS.values():
-            found[int(tid) or -int(cpu)].append(
-                f"[{int(cpu)}] {flags.split()[-1]} {source} {target}")
+        if flags in FLAGS.values():
+            found[int(tid) or -int(cpu)].append(f"[{int(cpu)}] {flags} {source} {target}")
 
     for thread in expected.keys() | found.keys():
         for i, (true, branch) in enumerate(zip(expected[thread] + ["no more"],
                                                found[thread] + ["no more"])):
-            # Nothing in the trace need say where the last branch before a gap went.
-            if branch not in (true, true.rpartition(" ")[0] + " 0"):
+            if branch != true:
                 sys.exit(f"Thread {thread}, branch {i}: expected {true}, found {branch}")
     return sum(map(len, found.values()))
 
@@ -118,11 +116,11 @@ def check_instructions(args: argparse.Namespace, text: str) -> int:
 def check_excerpts(args: argparse.Namespace, text: str) -> int:
     letters: dict[truth.Branch, str] = {}
     reach: dict[int, int] = {}
-    path = []
+    path: list[truth.Branch] = []
     for step in truth.path(args.name):
+        if step.source and path:
+            reach[path[-1][1]] = max(step.source, reach.get(path[-1][1], 0))
         if step.source and step.target:
-            if path:
-                reach[path[-1][1]] = max(step.source, reach.get(path[-1][1], 0))
             path.append((step.source, step.target))
     spelled = "".join(letters.setdefault(branch, chr(len(letters) + 1)) for branch in path)
 

@@ -96,13 +96,18 @@ def no_index(recording: Recording) -> None:
 
 @change
 def huge_buffer(recording: Recording, size: int) -> None:
-    """The first buffer grows at its front, over bytes that no AUX record covers."""
-    first, *others = recording.of_type(Type.AUXTRACE)
+    """The first buffer, and the first AUX record in it, start with that many zeros."""
+    def own(kind: Type, cpu: int) -> list[Record]:
+        return [record for record in recording.of_type(kind) if record.cpu() == cpu]
+
+    def grow(record: Record, field: int) -> None:
+        record.set("Q", field, record.get("Q", field)[0] + size)
+
+    first = recording.of_type(Type.AUXTRACE)[0]
     first.hole = size
-    for record, field in [(first, 0)] + [(buffer, 8) for buffer in others] + \
-                         [(aux, 0) for aux in recording.of_type(Type.AUX)]:
-        if record.cpu() == first.cpu():
-            record.set("Q", field, record.get("Q", field)[0] + size)
+    for kind, size_field, offset_field in (Type.AUXTRACE, 0, 8), (Type.AUX, 8, 0):
+        for i, record in enumerate(own(kind, first.cpu())):
+            grow(record, offset_field if i else size_field)
 
 
 @change

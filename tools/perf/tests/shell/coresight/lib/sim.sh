@@ -64,8 +64,8 @@ cs_refused() {
 	local status=0
 
 	perf "$1" -i "$2.data" --symfs "$PWD/symfs" "${@:3}" >/dev/null 2>"$2.err" || status=$?
-	# A shell reports a signal as 128 plus its number, and perf exits with -errno.
-	((status > 0 && (status <= 128 || status > 128 + 31))) ||
+	# A shell reports a signal as 128 plus its number. perf exits with -errno, or 129 for usage.
+	((status > 0 && (status <= 129 || status > 128 + 31))) ||
 		cs_fail "perf $1 ${*:3} on $2 exited with $status: $(<"$2.err")"
 }
 
@@ -91,7 +91,7 @@ cs_equal() {
 
 # cs_python TOOL [ARGUMENT...]: runs lib/TOOL.py.
 cs_python() {
-	python3 -B "$CS_DIR/lib/$1.py" "${@:2}"
+	"$CS_PYTHON" -B "$CS_DIR/lib/$1.py" "${@:2}"
 }
 
 # cs_stacks NAME [OPTION...]: prints what "check stacks" reads.
@@ -104,9 +104,38 @@ cs_chains() {
 	cs_perf script "$@" --ns --max-stack 1024 -F tid,time,event,ip
 }
 
+# cs_branches NAME [OPTION...]: prints what "check_path branches" reads.
+cs_branches() {
+	cs_perf script "$@" -F tid,cpu,event,flags,ip,addr
+}
+
 # cs_check_stacks NAME [CHECK OPTION...]: --itrace=L gives NAME's true branches.
 cs_check_stacks() {
-	cs_stacks "$1" --itrace=L | cs_python check stacks "$@"
+	cs_stacks "$1" --itrace=L >"$1.stacks"
+	cs_python check stacks "$@" <"$1.stacks"
+}
+
+# cs_check_views NAME: the other views show the stacks that cs_check_stacks passed.
+cs_check_views() {
+	local script=(cs_perf script "$1" --itrace=L8 --ns --hide-call-graph)
+	local report=(cs_perf report "$1" --stdio --quiet)
+
+	cs_need readelf
+	"${script[@]}" -F tid,time,event,brstacksym >"$1.sym"
+	"${script[@]}" -F tid,time,event,ip,dso,brstackoff >"$1.off"
+	"${report[@]}" --itrace=L8 -b -g none -t ';' -F sample,symbol_from,symbol_to >"$1.report"
+	"${report[@]}" --itrace=L1 --branch-history --no-children --no-inline --sort symbol \
+		-g folded,0,callee,function,count >"$1.history"
+	cs_python check_views "$1" symfs
+}
+
+# cs_try NAME [OPTION...] PROGRAM...: an ordinary recording, of a million
+# instructions unless it says otherwise, gets its true stacks in every view.
+cs_try() {
+	cs_record "$1" --instructions 1e6 "${@:2}"
+	cs_check_stacks "$1"
+	cs_silent "$1"
+	cs_check_views "$1"
 }
 
 # cs_check_chains NAME [CHECK OPTION...]: --itrace=G gives NAME's true callers.
@@ -128,6 +157,8 @@ perf check feature -q libopencsd || cs_lacks "perf was built without OpenCSD"
 cs_need cc "${CS_CROSS}gcc" qemu-aarch64 python3 flock
 [ -e "$(cs_cc -print-file-name=libc.so.6)" ] || cs_lacks "the arm64 C library is not installed"
 cs_build
+# A wrapper such as pyenv's would take longer to start than most checks take to run.
+CS_PYTHON=$(python3 -c 'import sys; print(sys.executable)')
 
 CS_TMP=$(mktemp -d -t __perf_test.coresight.XXXXX)
 trap 'rm -rf "$CS_TMP"' EXIT

@@ -159,8 +159,9 @@ void cpu__run_kernel(struct cpu *cpu, u64 until)
 {
 	while (cpu->kernel_pc && cpu->clock < until) {
 		u64 pc = cpu->kernel_pc, next;
+		const struct image *image = pc >= vmlinux.map.start ? &vmlinux : &module;
 		size_t count;
-		const u32 *code = image__code(&vmlinux, pc, &count) ?: image__code(&module, pc, &count);
+		const u32 *code = image__code(image, pc, &count);
 		struct block block = a64__block(pc, code, count);
 		int hook = a64__hook(*code);
 		enum answer answer;
@@ -174,6 +175,9 @@ void cpu__run_kernel(struct cpu *cpu, u64 until)
 		}
 
 		cpu__prepare(cpu, pc);
+		block.unreadable = opt.unreadable && strstr(image->map.name, opt.unreadable);
+		if (block.unreadable && in_history(pc))
+			history__cut(&cpu->task->history);
 		cpu->clock += block.insns;
 		pmu__count(cpu, LEVEL_KERNEL, block.insns);
 		next = successor(cpu, &block, answer);

@@ -197,9 +197,14 @@ void task__do_work(struct cpu *cpu)
 	do_signals(task);
 
 	resume = &task->stack.at[task->user_depth];
-	if (resume->address != task__user_pc(task) && !in_history(cpu->kernel_pc))
-		history__cut(&task->history);
+	if (resume->address == task__user_pc(task))
+		return;
+	/* Trace of the kernel shows the jump to a handler, but not what became of the stack. */
 	resume->address = task__user_pc(task);
+	if (!in_history(cpu->kernel_pc))
+		history__cut(&task->history);
+	vec_for_each(frame, &task->stack)
+		frame->branch = 0;
 }
 
 static struct task **find_runnable(const struct cpu *cpu)

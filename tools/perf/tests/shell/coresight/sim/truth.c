@@ -61,7 +61,8 @@ void truth__mapping(int tid, u64 time, const struct mapping *map)
 static bool can_start_from(const struct sample *sample, u32 sync)
 {
 	if (opt.aux_sample)
-		return syncs.at[sync].cpu == sample->cpu && sync >= sample->oldest_sync;
+		return sync >= sample->oldest_sync &&
+		       (syncs.at[sync].cpu == sample->cpu || opt.mode == MODE_PER_THREAD);
 	return !syncs.at[sync].lost;
 }
 

@@ -1,0 +1,59 @@
+#!/bin/bash
+# CoreSight bad input: unusual and broken files
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tools/perf/tests/shell/coresight/lib/sim.sh
+. "$(dirname "$0")/lib/sim.sh"
+
+# decodes NAME: it is read like any other, by both kinds of user of the trace.
+decodes() {
+	cs_check_stacks "$1"
+	cs_silent "$1"
+	cs_branches "$1" --itrace=b | cs_python check_path branches "$1"
+}
+
+busy=(--path --threads 3 --round 1e5 --instructions 4e5 mix)
+cs_record raw "${busy[@]}"
+cs_record shared --unit juno --sink shared --cpus 3 "${busy[@]}"
+
+for name in raw shared; do
+	cs_python damage no-index "$name" no-index
+	decodes no-index
+	cs_python damage no-hw-id "$name" one-id-missing 1
+	decodes one-id-missing
+	if perf check feature -q zstd; then
+		cs_python damage compress "$name" compressed
+		decodes compressed
+	fi
+done
+
+for sink in raw shared; do
+	cs_record sparse-cpus --sink "$sink" --cpus 3 --cpu-stride 37 "${busy[@]}"
+	decodes sparse-cpus
+done
+
+# The file is sparse, and its trace lies beyond what an int can count.
+cs_python damage huge-buffer raw huge $((9 << 28))
+cs_check_stacks huge
+
+# Only the threads that they ran tell these sources apart.
+cs_record crowded --path --sink shared --cpus 4 --threads 8 --instructions 6e5 mix
+cs_python damage no-hw-id crowded ids-missing 1 2 3
+decodes ids-missing
+
+# A pipe is refused with a remedy, which works.
+cs_python damage pipe raw pipe
+! perf script -i - --itrace=L <pipe.data >/dev/null 2>pipe.err || cs_fail "a pipe was not refused"
+cs_said pipe 'from a pipe' 'perf inject -i - -o FILE'
+mv pipe.data piped
+perf inject -i - -o pipe.data <piped
+cs_check_stacks pipe
+perf script -i - --no-itrace -F event <piped >events
+cs_equal "samples from a pipe" "$(wc -l <raw.truth)" "$(wc -l <events)"
+
+size=$(stat -c %s raw.data)
+for keep in 50 900 $((size / 3)) $((size * 2 / 3)) $((size - 100)); do
+	head -c "$keep" raw.data >cut.data
+	cs_refused script cut --itrace=L
+	cs_said cut 'cut (off|short)|truncated|incompatible file format'
+done

@@ -1,0 +1,23 @@
+#!/bin/bash
+# CoreSight --itrace=L and G: trace inside samples
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tools/perf/tests/shell/coresight/lib/sim.sh
+. "$(dirname "$0")/lib/sim.sh"
+
+cs_try samples --aux-sample 8192 --threads 3 mix
+cs_check_stacks samples --some zero-ip
+cs_check_chains samples
+
+# Some of these hold no sync point, and most start inside a packet.
+cs_record small --aux-sample 512 --sync-period 600 --threads 3 --instructions 1e6 mix
+cs_check_stacks small --some gap
+
+cs_try no-timestamps --aux-sample 8192 --timestamp 0 --threads 3 mix
+cs_try per-thread --aux-sample 8192 --timestamp 0 --mode per-thread --return-stack mix
+cs_try kernel --aux-sample 8192 --trace uk --event uk --threads 2 --tick 3000 mix
+cs_check_stacks kernel --some kernel
+
+cs_use_decoder opencsd
+cs_check_stacks samples
+cs_check_chains samples

@@ -1,0 +1,38 @@
+#!/bin/bash
+# CoreSight --itrace=L: pauses and other gaps
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tools/perf/tests/shell/coresight/lib/sim.sh
+. "$(dirname "$0")/lib/sim.sh"
+
+# Most samples of the pausing event fall where there is no trace, and get nothing.
+for sink in raw formatted; do
+	cs_try "pause-$sink" --sink "$sink" --period 2003 --resume-period 4513 --threads 3 mix
+	cs_check_stacks "pause-$sink" --some gap --some zero-ip
+done
+cs_try pause-vhe --unit vhe --period 2003 --resume-period 4513 --threads 3 mix
+cs_try short-windows --windows --period 150 --resume-period 4001 --threads 3 mix
+
+cs_record strobed --unit juno --strobe-on 3000 --strobe-off 4000 --instructions 1e6 mix
+cs_check_stacks strobed --some gap
+cs_check_views strobed
+
+cs_record overflows --overflows 5000 --period 1009 --threads 3 --instructions 1e6 mix
+cs_check_stacks overflows --some gap
+
+# Every window of this loop starts at the address where the last one stopped.
+cs_cc -nostdlib -static -o spin.elf -x assembler - <<'END'
+	.globl	_start
+_start:	mov	x0, #1000
+1:	subs	x0, x0, #1
+	b.ne	1b
+	mov	x8, #93
+	svc	#0
+END
+cs_capture spin spin.elf
+for unit in ete juno vhe; do
+	cs_record "same-$unit" --unit "$unit" --at-targets --windows --period 40 \
+		--resume-period 1000 --tick 1e6 --samples 200 spin
+	cs_equal "addresses of samples" 1 "$(cut -d' ' -f5 "same-$unit.samples" | sort -u | wc -l)"
+	cs_check_stacks "same-$unit" --some gap
+done
