@@ -16,7 +16,7 @@
 /* What Linux on Arm cores produces: AArch64, with no speculation. */
 enum etm_packet_type etm_native__walk(struct etm_flow *flow);
 
-/* Everything. *@opencsd is made at first use, and serves one unit at a time. */
+/* Everything. *@opencsd is a list that starts empty, and gains a decoder for each kind of unit. */
 enum etm_packet_type etm_opencsd__walk(struct etm_opencsd **opencsd, struct etm_flow *flow);
 void etm_opencsd__delete(struct etm_opencsd *opencsd);
 

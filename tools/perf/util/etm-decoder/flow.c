@@ -193,8 +193,7 @@ void etm_flow__timestamp(struct etm_flow *flow, u64 time)
 	flow->marked = false;
 }
 
-/* No instruction before @address can have taken an atom, or the trace would hold it. */
-static void run_a64_to(struct etm_flow *flow, u64 address)
+void etm_flow__run_without_atoms(struct etm_flow *flow, u64 address)
 {
 	while (flow->pc < address && flow->insns < ETM_FLOW_MAX_INSNS) {
 		const struct etm_region *region = etm_flow__region(flow, flow->pc);
@@ -221,7 +220,7 @@ void etm_flow__exception(struct etm_flow *flow, enum etm_exception exception, u6
 		etm_flow__address(flow, address);
 
 	if (etm_flow__enter(flow) && flow->context.aarch64)
-		run_a64_to(flow, address);
+		etm_flow__run_without_atoms(flow, address);
 	if (flow->done || !flow->has_context)
 		return;
 

@@ -97,6 +97,9 @@ void __etm_flow__address(struct etm_flow *flow, u64 address);
 /* Call before instructions run. Returns false if it is not known which they are. */
 bool __etm_flow__enter(struct etm_flow *flow);
 
+/* Run A64 code up to @address. An instruction on the way that takes an atom is a mismatch. */
+void etm_flow__run_without_atoms(struct etm_flow *flow, u64 address);
+
 /* Run on to the exception's return address, and take it. */
 void etm_flow__exception(struct etm_flow *flow, enum etm_exception exception, u64 address);
 

@@ -19,6 +19,7 @@
 
 /**
  * struct etm_opencsd - a decode tree, and its walk through one period.
+ * @next: the one for another kind of unit.
  * @tree: the library's decoder.
  * @unit: what @tree was made for.
  * @flow: where the elements go.
@@ -27,6 +28,7 @@
  * @blind: OpenCSD's return stack has missed calls, and must not be believed.
  */
 struct etm_opencsd {
+	struct etm_opencsd *next;
 	dcd_tree_handle_t tree;
 	struct etm_unit unit;
 	struct etm_flow *flow;
@@ -82,42 +84,60 @@ static enum etm_insn aarch32_branch(const ocsd_generic_trace_elem *range)
 }
 
 /*
- * OpenCSD does not say where a direct branch goes, and carries on through code
- * that cannot have run. The range's last instruction tells both.
+ * OpenCSD does not say where a direct branch goes, and runs through branches that
+ * are newer than it is. So the range is checked against our own reading of the code.
  */
-static void end_a64_range(struct etm_flow *flow, const ocsd_generic_trace_elem *range)
+static void take_a64_range(struct etm_flow *flow, const ocsd_generic_trace_elem *range, u8 header)
 {
-	u64 address = range->en_addr - A64_INSN_SIZE;
-	const struct etm_region *region = etm_flow__region(flow, address);
-	const struct etm_block *block = etm_region__block(region, address);
+	u64 last = range->en_addr - A64_INSN_SIZE;
+	const struct etm_region *region;
+	const struct etm_block *block;
 
-	if (!block)
+	/* Other packets skip branches that were not taken. */
+	if (header >= ETM_HEADER_FIRST_ATOM)
+		etm_flow__run_without_atoms(flow, last);
+	if (!flow->open)
+		return;
+
+	region = etm_flow__region(flow, last);
+	block = etm_region__block(region, last);
+	if (!block) {
 		etm_flow__cut(flow, ETM_END_UNREADABLE);
-	else if (etm_region__address(region, etm_block__end(block)) == range->en_addr)
+		return;
+	}
+	etm_flow__run_to(flow, range->en_addr);
+	if (etm_region__address(region, etm_block__end(block)) == range->en_addr)
 		etm_flow__atom(flow, region, block, range->last_instr_exec);
 }
 
-static void take_range(struct etm_flow *flow, const ocsd_generic_trace_elem *range,
-		       bool to_exception)
+static void take_aarch32_range(struct etm_flow *flow, const ocsd_generic_trace_elem *range,
+			       u8 header)
 {
-	bool a64 = range->isa == ocsd_isa_aarch64;
-
-	if (flow->state != ETM_FLOW_AT || flow->pc != range->st_addr)
-		etm_flow__address(flow, range->st_addr);
-	etm_flow__thumb(flow, range->isa == ocsd_isa_thumb2);
-
-	/* The flow finds its own way to an exception, and checks it. */
-	if ((a64 && to_exception) || !etm_flow__reserve(flow, 1) || !etm_flow__enter(flow))
-		return;
+	bool branch = range->last_i_type == OCSD_INSTR_BR ||
+		      range->last_i_type == OCSD_INSTR_BR_INDIRECT;
 
 	flow->insns += range->num_instr_range;
 	flow->pc = range->en_addr;
 	flow->last_size = range->last_instr_sz;
-	if (a64)
-		end_a64_range(flow, range);
-	else if (!to_exception && range->last_instr_exec &&
-		 (range->last_i_type == OCSD_INSTR_BR || range->last_i_type == OCSD_INSTR_BR_INDIRECT))
+	if (branch && range->last_instr_exec && header != ETM_HEADER_EXCEPTION)
 		etm_flow__branch(flow, aarch32_branch(range));
+}
+
+static void take_range(struct etm_flow *flow, const ocsd_generic_trace_elem *range)
+{
+	u8 header = flow->period->bytes[flow->pos];
+
+	if (flow->state != ETM_FLOW_AT || flow->pc != range->st_addr)
+		etm_flow__address(flow, range->st_addr);
+	etm_flow__thumb(flow, range->isa == ocsd_isa_thumb2);
+	if (!etm_flow__reserve(flow, 1) || !etm_flow__enter(flow))
+		return;
+
+	/* In A64 the flow finds its own way to an exception. */
+	if (range->isa != ocsd_isa_aarch64)
+		take_aarch32_range(flow, range, header);
+	else if (header != ETM_HEADER_EXCEPTION)
+		take_a64_range(flow, range, header);
 }
 
 static void take_unreadable(struct etm_opencsd *opencsd, u64 address)
@@ -139,8 +159,7 @@ static void take_element(struct etm_opencsd *opencsd, const ocsd_generic_trace_e
 		if (opencsd->blind)
 			etm_flow__enter(flow);
 		else
-			take_range(flow, element,
-				   flow->period->bytes[flow->pos] == ETM_HEADER_EXCEPTION);
+			take_range(flow, element);
 		break;
 	case OCSD_GEN_TRC_ELEM_ADDR_NACC:
 		if (!opencsd->blind)
@@ -242,7 +261,7 @@ static struct etm_opencsd *etm_opencsd__new(const struct etm_unit *unit)
 	if (!opencsd)
 		return NULL;
 
-	memcpy(&opencsd->unit, unit, sizeof(*unit));
+	opencsd->unit = *unit;
 	opencsd->tree = ocsd_create_dcd_tree(OCSD_TRC_SRC_SINGLE, 0);
 	if (!opencsd->tree || create_decoder(opencsd) ||
 	    ocsd_dt_set_gen_elem_outfn(opencsd->tree, on_element, opencsd) ||
@@ -256,9 +275,14 @@ static struct etm_opencsd *etm_opencsd__new(const struct etm_unit *unit)
 
 void etm_opencsd__delete(struct etm_opencsd *opencsd)
 {
-	if (opencsd && opencsd->tree)
-		ocsd_destroy_dcd_tree(opencsd->tree);
-	free(opencsd);
+	while (opencsd) {
+		struct etm_opencsd *next = opencsd->next;
+
+		if (opencsd->tree)
+			ocsd_destroy_dcd_tree(opencsd->tree);
+		free(opencsd);
+		opencsd = next;
+	}
 }
 
 static void feed(struct etm_opencsd *opencsd, ocsd_datapath_op_t op, const u8 *from, const u8 *to)
@@ -374,14 +398,21 @@ static enum etm_packet_type feed_packets(struct etm_opencsd *opencsd)
 	return ETM_PACKET_END;
 }
 
+static bool same_unit(const struct etm_unit *a, const struct etm_unit *b)
+{
+	return a->ete == b->ete && a->configr == b->configr && a->idr0 == b->idr0 &&
+	       a->idr1 == b->idr1 && a->idr2 == b->idr2 && a->idr8 == b->idr8 &&
+	       a->devarch == b->devarch;
+}
+
 enum etm_packet_type etm_opencsd__walk(struct etm_opencsd **opencsd, struct etm_flow *flow)
 {
 	const struct etm_unit *unit = flow->period->unit;
 
-	if (!*opencsd || memcmp(&(*opencsd)->unit, unit, sizeof(*unit))) {
-		etm_opencsd__delete(*opencsd);
-		*opencsd = etm_opencsd__new(unit);
-	}
+	while (*opencsd && !same_unit(&(*opencsd)->unit, unit))
+		opencsd = &(*opencsd)->next;
+
+	*opencsd = *opencsd ?: etm_opencsd__new(unit);
 	if (!*opencsd) {
 		/* It refuses what it cannot decode, such as data trace. */
 		etm_flow__abandon(flow, ETM_END_DAMAGED);

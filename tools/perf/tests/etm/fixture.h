@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the decoder's tests share: units, ways to spell code and packets, and a way
+ * to decode a whole stream against one piece of code.
+ */
+#ifndef __PERF_TESTS_ETM_FIXTURE_H
+#define __PERF_TESTS_ETM_FIXTURE_H
+
+#include <linux/kernel.h>
+
+#include "util/etm-decoder/decoder.h"
+
+#define BYTES(...)	(const u8[]){ __VA_ARGS__ }, sizeof((const u8[]){ __VA_ARGS__ })
+
+/* Instructions. Offsets are in instructions. */
+#define NOP		0xd503201f
+#define ISB		0xd5033fdf
+#define WFE		0xd503205f
+#define SVC		0xd4000001
+#define RET		0xd65f03c0
+#define ERET		0xd69f03e0
+#define BR_X1		0xd61f0020
+#define BLR_X1		0xd63f0020
+#define B(offset)	(0x14000000 | ((offset) & 0x3ffffff))
+#define BL(offset)	(0x94000000 | ((offset) & 0x3ffffff))
+#define B_NE(offset)	(0x54000001 | ((offset) & 0x7ffff) << 5)
+
+/* Where the code is. Packets name instruction @n of it, below 128. */
+#define CODE_START	0x400000
+
+#define SYNC		0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x80, 0x01, 0x00
+#define TRACE_ON	0x04
+#define OVERFLOW	0x00, 0x05
+#define MARKER		0x88
+#define ATOM_E		0xf7
+#define ATOM_N		0xf6
+#define STAMP(time)	0x02, time
+#define ADDRESS(n)	0x95, n
+#define ANCHOR(n, info)	0x85, n, 0x00, 0x40, 0, 0, 0, 0, 0, info, 7, 0, 0, 0
+#define USER(n)		ANCHOR(n, 0xb0)
+#define KERNEL(n)	ANCHOR(n, 0xb1)
+#define IRQ(n)		0x06, 0x1d, ADDRESS(n)
+#define IRQ_AT_TARGET(n) 0x06, 0x5c, ADDRESS(n)
+#define SYSCALL(n)	0x06, 0x05, ADDRESS(n)
+
+extern const struct etm_unit etm_test_ete, etm_test_v4;
+
+typedef void (*etm_test_path_fn)(void *data, const struct etm_path *path);
+
+struct etm_test_trace {
+	const struct etm_unit *unit;
+	const void *code;
+	size_t code_size;
+	const u8 *bytes;
+	size_t size;
+};
+
+/* Decode each period by itself, and call @fn with its path. Returns 0 or -ENOMEM. */
+int etm_test__decode(const struct etm_test_trace *trace, bool opencsd, etm_test_path_fn fn,
+		     void *data);
+
+/* The same series for the same seed, on any machine. */
+u32 etm_test__random(u64 *seed, u32 below);
+
+#endif /* __PERF_TESTS_ETM_FIXTURE_H */

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The fuzz targets, on seeded noise and on inputs with which they once failed. */
+#include "tests/tests.h"
+#include "util/debug.h"
+#include "fixture.h"
+#include "targets.h"
+
+static int test__seeded_noise(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	/* Plain noise is caught at once. These go further. */
+	static const u8 likely[] = { ATOM_E, ATOM_E, ATOM_N, 0xc3, ADDRESS(3), 0x06, 0x1d, TRACE_ON, 0 };
+	u64 seed = 1;
+	u8 bytes[200];
+
+	for (int round = 0; round < 2000; round++) {
+		for (size_t i = 0; i < sizeof(bytes); i++) {
+			u32 choice = etm_test__random(&seed, ARRAY_SIZE(likely) + (i < 40 ? 100 : 1));
+
+			bytes[i] = choice < ARRAY_SIZE(likely) ? likely[choice] :
+								 etm_test__random(&seed, 256);
+		}
+		TEST_ASSERT_VAL("frames", etm_fuzz__frames(bytes, sizeof(bytes)));
+		TEST_ASSERT_VAL("packets", etm_fuzz__packets(bytes, sizeof(bytes)));
+		TEST_ASSERT_VAL("flow", etm_fuzz__flow(bytes, sizeof(bytes)));
+	}
+	return TEST_OK;
+}
+
+static struct test_case tests__etm_kept_inputs[] = {
+	TEST_CASE("Seeded noise", seeded_noise),
+	{ .name = NULL, }
+};
+
+struct test_suite suite__etm_kept_inputs = {
+	.desc = "CoreSight fuzz inputs",
+	.test_cases = tests__etm_kept_inputs,
+};

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Seeded properties. A random program takes a random path. However its trace is
+ * cut up, and wherever decoding starts, the branches must be those it took.
+ */
+#include "tests/tests.h"
+#include "util/debug.h"
+#include "util/etm-decoder/frame.h"
+#include "util/etm-decoder/sync.h"
+#include "fixture.h"
+
+#define NR_SEEDS	40
+#define NR_INSNS	128
+#define NR_STEPS	3000
+#define MAX_SYNCS	(NR_STEPS + 1)
+
+/* For each sync point, where it is and how many branches came before its anchor. */
+struct sync_point {
+	size_t offset, branches;
+};
+
+struct simulation {
+	u64 seed;
+	u32 code[NR_INSNS];
+	u8 bytes[NR_STEPS * 64];
+	size_t size;
+	struct { u8 from, to; } branches[NR_STEPS];
+	size_t nr_branches;
+	struct sync_point syncs[MAX_SYNCS];
+	size_t nr_syncs;
+	size_t checked;		/* the branch that the decoder should give next */
+	bool wrong;
+};
+
+static u32 choose(struct simulation *sim, u32 below)
+{
+	return etm_test__random(&sim->seed, below);
+}
+
+static void emit(struct simulation *sim, const u8 *bytes, size_t size)
+{
+	memcpy(sim->bytes + sim->size, bytes, size);
+	sim->size += size;
+}
+
+static void write_program(struct simulation *sim)
+{
+	for (int i = 0; i < NR_INSNS; i++) {
+		int offset = (int)choose(sim, NR_INSNS) - i;
+		const u32 choices[] = {
+			NOP, NOP, NOP, NOP, ISB, B_NE(offset), B_NE(offset), B_NE(offset),
+			B(offset), BL(offset), BR_X1, BLR_X1, RET,
+		};
+
+		sim->code[i] = i == NR_INSNS - 1 ? RET : choices[choose(sim, ARRAY_SIZE(choices))];
+	}
+}
+
+static void emit_anchor(struct simulation *sim, size_t sync, u8 pc)
+{
+	sim->syncs[sim->nr_syncs++] = (struct sync_point){ sync, sim->nr_branches };
+	if (!sync || !choose(sim, 3))
+		emit(sim, BYTES(TRACE_ON));
+	emit(sim, BYTES(USER(pc)));
+}
+
+/* Run one block. A sync point can come before its atom, or between that and the target. */
+static u8 step(struct simulation *sim, u8 pc, u32 sync_odds)
+{
+	u32 sync = choose(sim, sync_odds);
+	size_t offset = sim->size;
+	enum etm_insn insn;
+	s32 distance = 0;
+	bool taken;
+	u8 next;
+
+	while ((insn = a64__classify(sim->code[pc], &distance)) == ETM_INSN_PLAIN)
+		pc++;
+	taken = insn != ETM_INSN_COND || choose(sim, 2);
+	next = etm_insn__is_indirect(insn) ? (int)choose(sim, NR_INSNS) :
+	       taken && insn != ETM_INSN_ISB ? pc + distance : pc + 1;
+	if (taken && insn != ETM_INSN_ISB)
+		sim->branches[sim->nr_branches++] = (typeof(*sim->branches)){ pc, next };
+
+	if (sync == 0)
+		emit(sim, BYTES(SYNC));
+	emit(sim, BYTES(taken ? ATOM_E : ATOM_N));
+	if (sync == 1) {
+		offset = sim->size;
+		emit(sim, BYTES(SYNC));
+	}
+
+	if (sync <= 1)
+		emit_anchor(sim, offset, next);
+	else if (etm_insn__is_indirect(insn))
+		emit(sim, BYTES(ADDRESS(next)));
+	if (!choose(sim, 50))
+		emit(sim, BYTES(IRQ(next), STAMP(1), TRACE_ON, USER(next)));
+	return next;
+}
+
+static void simulate(struct simulation *sim, u64 seed)
+{
+	u8 pc = 0;
+
+	memset(sim, 0, sizeof(*sim));
+	sim->seed = seed;
+	write_program(sim);
+	emit(sim, BYTES(SYNC));
+	emit_anchor(sim, 0, pc);
+	for (int i = 0; i < NR_STEPS; i++)
+		pc = step(sim, pc, 4 << seed % 8);
+}
+
+static void check_path(void *data, const struct etm_path *path)
+{
+	struct simulation *sim = data;
+
+	etm_array__for_each(&path->branches, branch) {
+		size_t i = sim->checked++;
+
+		sim->wrong |= i >= sim->nr_branches ||
+			      branch->from != CODE_START + sim->branches[i].from * 4U ||
+			      branch->to != CODE_START + sim->branches[i].to * 4U;
+	}
+}
+
+/* Decode the bytes from @offset, which must give the branches from @first on. */
+static bool decodes(struct simulation *sim, size_t offset, size_t first, bool opencsd)
+{
+	struct etm_test_trace trace = {
+		&etm_test_ete, sim->code, sizeof(sim->code), sim->bytes + offset, sim->size - offset
+	};
+
+	sim->checked = first;
+	return !etm_test__decode(&trace, opencsd, check_path, sim) && !sim->wrong &&
+	       sim->checked == sim->nr_branches;
+}
+
+static struct simulation simulation;
+
+static int test__any_sync_points(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	for (u64 seed = 0; seed < NR_SEEDS; seed++) {
+		pr_debug("seed %d\n", (int)seed);
+		simulate(&simulation, seed);
+		TEST_ASSERT_VAL("native", decodes(&simulation, 0, 0, false));
+		TEST_ASSERT_VAL("OpenCSD", decodes(&simulation, 0, 0, true));
+	}
+	return TEST_OK;
+}
+
+static int test__any_start(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct simulation *sim = &simulation;
+
+	for (u64 seed = 0; seed < NR_SEEDS; seed++) {
+		pr_debug("seed %d\n", (int)seed);
+		simulate(sim, seed);
+		for (int i = 0; i < 10; i++) {
+			size_t offset = choose(sim, sim->syncs[sim->nr_syncs - 1].offset + 1);
+			size_t sync = etm_bisect(n, 0, sim->nr_syncs, sim->syncs[n].offset < offset);
+
+			TEST_ASSERT_VAL("from the next sync point",
+					decodes(sim, offset, sim->syncs[sync].branches, false));
+		}
+	}
+	return TEST_OK;
+}
+
+#define NR_UNITS	3
+#define NR_FRAMES	1024
+
+struct sink {
+	u64 seed;
+	u8 frames[NR_FRAMES][ETM_FRAME_SIZE];
+	u8 sent[NR_UNITS + 1][NR_FRAMES * ETM_FRAME_SIZE];	/* by ID */
+	size_t nr_sent[NR_UNITS + 1];
+	struct etm_unframer unframer;
+};
+
+static u8 send_byte(struct sink *sink, u8 id)
+{
+	u8 byte = 1 + etm_test__random(&sink->seed, 255);
+
+	sink->sent[id][sink->nr_sent[id]++] = byte;
+	return byte;
+}
+
+/* Returns the ID in force after the frame. */
+static u8 write_frame(struct sink *sink, u8 *frame, u8 id)
+{
+	for (int slot = 0; slot < 8; slot++) {
+		u8 byte_id = id, bit;
+
+		if (etm_test__random(&sink->seed, 6)) {
+			frame[2 * slot] = send_byte(sink, id);
+			bit = frame[2 * slot] & 1;
+			frame[2 * slot] -= bit;
+		} else {
+			id = etm_test__random(&sink->seed, NR_UNITS + 1);
+			frame[2 * slot] = id << 1 | 1;
+			bit = slot < 7 && etm_test__random(&sink->seed, 2);
+			byte_id = bit ? byte_id : id;
+		}
+		frame[ETM_FRAME_SIZE - 1] |= bit << slot;
+		if (slot < 7)
+			frame[2 * slot + 1] = send_byte(sink, byte_id);
+	}
+	return id;
+}
+
+static bool unframes_in_pieces(struct sink *sink)
+{
+	struct etm_unframer *unframer = &sink->unframer;
+	size_t received[NR_UNITS + 1] = {};
+
+	for (size_t at = 0, nr; at < NR_FRAMES; at += nr) {
+		size_t size;
+
+		nr = 1 + etm_test__random(&sink->seed, min_t(size_t, (NR_FRAMES - at), 256));
+		size = nr * ETM_FRAME_SIZE;
+		if (etm_unframer__run(unframer, sink->frames[at], &size))
+			return false;
+
+		for (int id = 1; id <= NR_UNITS; id++) {
+			if (memcmp(unframer->bytes[id], sink->sent[id] + received[id], unframer->size[id]))
+				return false;
+			received[id] += unframer->size[id];
+		}
+	}
+	return !memcmp(received + 1, sink->nr_sent + 1, NR_UNITS * sizeof(*received));
+}
+
+static int test__any_split(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static struct sink sink;
+
+	for (u64 seed = 0; seed < NR_SEEDS; seed++) {
+		u8 id = ETM_ID_NONE;
+
+		pr_debug("seed %d\n", (int)seed);
+		memset(&sink, 0, sizeof(sink));
+		sink.seed = seed;
+		for (size_t i = 0; i < NR_FRAMES; i++)
+			id = write_frame(&sink, sink.frames[i], id);
+		TEST_ASSERT_VAL("each unit's bytes", unframes_in_pieces(&sink));
+	}
+	return TEST_OK;
+}
+
+static struct test_case tests__etm_properties[] = {
+	TEST_CASE("Sync points anywhere, with either back end", any_sync_points),
+	TEST_CASE("Starting anywhere", any_start),
+	TEST_CASE("Frames in any pieces", any_split),
+	{ .name = NULL, }
+};
+
+struct test_suite suite__etm_properties = {
+	.desc = "CoreSight decoder properties",
+	.test_cases = tests__etm_properties,
+};
