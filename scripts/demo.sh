@@ -20,10 +20,9 @@ top_rows() {
 
 # Two samples in the program itself and one with IP 0, with a branch on each line.
 three_samples() {
-	awk '$2 == "0" ? !zero && $4 ~ /^(interpret|fibonacci)/ && ++zero :
-			 $3 ~ /^(interpret|compare)$/ && !seen[$3]++ {
-		print $1, $2, $3, ($2 == "0" ? "   <- the kernel zeroed this IP" : "")
-		for (i = 4; i <= NF; i++)
+	awk '$3 ~ /^(interpret|fibonacci)/ && shown[$2 == "0"]++ < 2 - ($2 == "0") {
+		print $1, $2 ($2 == "0" ? "    <- the kernel zeroed this IP" : "")
+		for (i = 3; i <= NF; i++)
 			print "\t" $i
 	}'
 }
@@ -43,8 +42,8 @@ An arm64 program ran under qemu. build/demo/perf.data is a simulation of
   perf record -e cs_etm//u -e cycles/period=5003/u -- mix
 END
 export PERF_PAGER=cat
-show top_rows report --symfs symfs --itrace=L --stdio --sort symbol_from,symbol_to
-show three_samples script --symfs symfs --itrace=L4 -F tid,ip,sym,brstacksym
+show top_rows report --symfs symfs --itrace=L --stdio --fields overhead,symbol_from,symbol_to
+show three_samples script --symfs symfs --itrace=L4 -F tid,ip,brstacksym
 
 printf '\nEach stack, compared with what the program really executed:\n'
 "$BUILD/perf" script --symfs symfs --itrace=L --ns -F tid,time,event,ip,brstack |

@@ -30,8 +30,8 @@ cs_chains trbe --itrace=G64L | cs_python check chains trbe
 cs_stacks trbe --itrace=G64L | cs_python check stacks trbe
 
 cs_perf report trbe --itrace=G --stdio --quiet --no-children --sort symbol \
-	-g folded,0,caller,function,count >report
-grep -q 'main;work_with;interpret;next_value$' report || cs_fail "report has no call chains"
+	-g folded,0,caller,function,count >folded
+grep -q 'main;work_with;interpret;next_value$' folded || cs_fail "report has no call chains"
 
 # A recorded chain stays: these reach back past gaps that the trace cannot cross.
 cs_record recorded --call-chains --period 2003 --resume-period 4513 --instructions 5e5 mix

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The simulated kernel's module. Indirect calls enter it at its first byte. */
-#include "macros.h"
+#include "macros.inc"
 
 	.text
 func driver_ioctl

@@ -92,8 +92,8 @@ static void on_signal(int number)
 /* The usual way back from a handler is code that is in no file. */
 void return_from_signal(void);
 asm(".type return_from_signal, %function\n"
-    "return_from_signal: mov x8, #139; svc #0\n"
-    ".size return_from_signal, . - return_from_signal");
+	"return_from_signal: mov x8, #139; svc #0\n"
+	".size return_from_signal, . - return_from_signal");
 
 int main(void)
 {

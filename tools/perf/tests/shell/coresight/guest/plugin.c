@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Built twice, into two libraries with different code at the same address. */
 
-unsigned int plugin_run(unsigned int value);
+#define OPAQUE __attribute__((__noipa__))
 
 #ifdef SECOND
-static __attribute__((__noinline__)) unsigned int digit_sum(unsigned int value)
+static OPAQUE unsigned int digit_sum(unsigned int value)
 {
 	unsigned int sum = 0;
 
@@ -20,7 +20,7 @@ unsigned int plugin_run(unsigned int value)
 	return value;
 }
 #else
-static __attribute__((__noinline__)) unsigned int collatz(unsigned int value)
+static OPAQUE unsigned int collatz(unsigned int value)
 {
 	return value % 2 ? 3 * value + 1 : value / 2;
 }

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NR_LINES 24
+#define OPAQUE		__attribute__((__noipa__))
+#define NR_LINES	24
 
 static int compare_lines(const void *a, const void *b)
 {
@@ -22,7 +23,7 @@ static int compare_words(const void *a, const void *b)
 	return strcasecmp(a, b);
 }
 
-static __attribute__((__noinline__)) char *make_line(void)
+static OPAQUE char *make_line(void)
 {
 	static const char * const words[] = { "branch", "trace", "sample", "sink", "atom" };
 	char line[80];
@@ -32,8 +33,7 @@ static __attribute__((__noinline__)) char *make_line(void)
 	return strdup(line);
 }
 
-static __attribute__((__noinline__)) double digest_line(char *line, const regex_t *pattern,
-							void **words)
+static OPAQUE double digest_line(char *line, const regex_t *pattern, void **words)
 {
 	double sum = !regexec(pattern, line, 0, NULL, 0) + !fnmatch("s*[0-4] *a*", line, 0);
 	char *word;

@@ -4,7 +4,7 @@
  * vectors, handlers, a context switch and an idle loop. sim/kernel.c walks it.
  */
 #include "hooks.h"
-#include "macros.h"
+#include "macros.inc"
 
 	.text
 	.globl	_text, _stext, _etext

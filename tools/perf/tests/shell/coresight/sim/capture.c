@@ -20,9 +20,9 @@ struct site {
 };
 
 struct capture {
+	VEC(struct image) images;
 	const char *root;
 	struct program *program;
-	VEC(struct image) images;
 	void *sites;
 	u64 start_code;
 	char *open_files[MAX_FDS];
@@ -172,7 +172,7 @@ static void read_line(struct capture *c, const char *name, const char *line)
 static pid_t start_qemu(const char *root, char **argv, int log_fd)
 {
 	char log[32];
-	const char *options[] = {
+	const char * const options[] = {
 		"qemu-aarch64", "-L", root, "-seed", "1", "-0", argv[0],
 		"-d", "in_asm,exec,nochain,page,strace", "-D", log, join(root, argv[0]), NULL
 	};
@@ -182,7 +182,7 @@ static pid_t start_qemu(const char *root, char **argv, int log_fd)
 	if (pid)
 		return pid;
 	snprintf(log, sizeof(log), "/dev/fd/%d", log_fd);
-	for (const char **arg = options; *arg; arg++)
+	for (const char * const *arg = options; *arg; arg++)
 		vec_push(&args, *arg);
 	do
 		vec_push(&args, *++argv);

@@ -54,9 +54,15 @@ static VEC(struct section) aux_index;
 static VEC(const struct mapping *) files;
 static FILE *file;
 
+static int next_event(int role)
+{
+	while (role < NR_EVENTS && !events[role].name)
+		role++;
+	return role;
+}
+
 #define for_each_event(role) \
-	for (int role = 0; role < NR_EVENTS; role++) \
-		if (events[role].name)
+	for (int role = EVENT_TRACE; role < NR_EVENTS; role = next_event(role + 1))
 
 struct ring *datafile__new_ring(int cpu, int tid)
 {
@@ -147,8 +153,8 @@ static u64 configr(const struct unit *unit)
 
 static void write_auxtrace_info(void)
 {
-	const struct unit *unit = tracer__unit();
 	VEC(u64) words = {};
+	const struct unit *unit = tracer__unit();
 
 	vec_push(&words, AUXTRACE_CS_ETM);
 	vec_push(&words, METADATA_VERSION);

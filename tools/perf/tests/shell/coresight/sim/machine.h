@@ -37,6 +37,7 @@ struct task {
 	bool loops, must_exec, dead;
 	const struct program *next_exec;
 	u64 exec_time;
+	/* Threads and children that start once it reaches its loop. */
 	VEC(struct task *) unborn;
 
 	/* Return addresses. An exception pushes one too. */

@@ -18,9 +18,9 @@ static u64 mix(u64 hash, u64 value)
 /* The longest span between two visits to one place: a block and its callers. */
 static struct span find_loop(const struct program *program)
 {
+	VEC(u64) callers = {};
 	struct { u64 hash, step; } *places = xzalloc(sizeof(*places) << PLACE_BITS), *place;
 	u64 settled = program->mappings.at[program->mappings.nr - 1].step;
-	VEC(u64) callers = {};
 	struct span best = {};
 
 	vec_push(&callers, 1);

@@ -12,8 +12,8 @@
 #define FRAME_SIZE 16
 
 struct trace {
-	struct bytes bytes;
 	VEC(struct { u32 sync; size_t offset; }) syncs;
+	struct bytes bytes;
 };
 
 /* The two buffers that perf maps for a CPU or, with --per-thread, for a thread. */

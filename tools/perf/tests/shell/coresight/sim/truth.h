@@ -43,6 +43,7 @@ struct sample {
 	u32 tid;
 	int cpu;
 	u64 time, ip, address;
+
 	VEC(struct frame) callers;	/* innermost first */
 	VEC(struct branch) branches;	/* newest first */
 	const struct history *history;

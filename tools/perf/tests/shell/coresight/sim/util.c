@@ -89,7 +89,7 @@ u64 random_below(u64 limit)
 {
 	/* Knuth's MMIX generator; only its high bits are any good. */
 	random_state = random_state * 6364136223846793005ULL + 1442695040888963407ULL;
-	return (unsigned __int128)random_state * limit >> 64;
+	return (__uint128_t)random_state * limit >> 64;
 }
 
 u64 random_about(u64 mean)

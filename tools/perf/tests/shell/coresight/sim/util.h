@@ -25,7 +25,7 @@ typedef uint64_t u64;
 #define die(...)	errx(1, __VA_ARGS__)
 
 /* An array that grows. All zeros is an empty one. */
-#define VEC(type) struct { type *at; size_t nr, room; }
+#define VEC(type) struct { typeof(type) *at; size_t nr, room; }
 
 #define vec_reserve(v, more) ({						\
 	typeof(v) _r = (v);						\
@@ -43,7 +43,7 @@ typedef uint64_t u64;
 })
 
 #define vec_for_each(p, v) \
-	for (typeof(*(v)->at) *p = (v)->at; p < (v)->at + (v)->nr; p++)
+	for (__auto_type p = (v)->at; p < (v)->at + (v)->nr; p++)
 
 struct bytes {
 	u8 *at;
