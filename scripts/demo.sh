@@ -20,7 +20,9 @@ top_rows() {
 
 # Two samples in the program itself and one with IP 0, with a branch on each line.
 three_samples() {
-	awk '$3 ~ /^(interpret|fibonacci)/ && shown[$2 == "0"]++ < 2 - ($2 == "0") {
+	# perf script puts no space between the IP and brstacksym.
+	awk '{ sub(/interpret|fibonacci/, " &") }
+	     $2 ~ /^[0-9a-f]+$/ && $3 ~ /^(interpret|fibonacci)/ && shown[$2 == "0"]++ < 2 - ($2 == "0") {
 		print $1, $2 ($2 == "0" ? "    <- the kernel zeroed this IP" : "")
 		for (i = 3; i <= NF; i++)
 			print "\t" $i
