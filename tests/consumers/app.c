@@ -6,14 +6,14 @@
  */
 #include <stdio.h>
 
-#define OPAQUE [[gnu::noinline]]
+#define OPAQUE __attribute((noinline))
 
-OPAQUE static unsigned long halve(unsigned long x)
+static OPAQUE unsigned long halve(unsigned long x)
 {
 	return x / 2 + (x >> 7);
 }
 
-OPAQUE static unsigned long triple(unsigned long x)
+static OPAQUE unsigned long triple(unsigned long x)
 {
 	return 3 * x + 1;
 }

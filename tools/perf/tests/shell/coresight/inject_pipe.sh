@@ -6,7 +6,7 @@
 . "$(dirname "$0")/lib/inject.sh"
 
 # More CPUs than the machine that runs the test is likely to have.
-cs_record a --cpus 3 --cpu-stride 500 --threads 3 --instructions 3e5 mix
+cs_record a --cpus 3 --cpu-stride 500 --threads 3 --round 20000 --instructions 3e5 mix
 
 inject_to_pipe a --itrace=G64L
 cs_silent a
@@ -14,6 +14,9 @@ has_stacks a --some zero-ip
 cs_perf script out -F ip,brstackinsn >/dev/null
 cs_equal "CPUs" "$(awk '{ print $4 }' a.samples | sort -nu)" \
 	"$(cs_perf script out -G -F cpu | awk '{ print substr($1, 2) + 0 }' | sort -nu)"
+# A reader holds the samples until a round ends, so rounds must end among them.
+cs_perf script out --show-round-events -G -F event | awk '/cycles/ { samples++ }
+	/FINISHED_ROUND/ && samples { rounds++ } END { exit !rounds }'
 # From a pipe, perf script prints symbols with each call chain.
 mv out.data piped.data
 inject piped
