@@ -26,6 +26,7 @@ for target; do
 		-I"$tools"/{perf,include,include/uapi,arch/"$arch"/include} -o "$fuzzer" \
 		"$tests"/{fuzz/main,targets,fixture}.c "$tools"/perf/util/etm-decoder/*.c \
 		"$tools"/lib/{find_bit,zalloc}.c -lopencsd_c_api -lopencsd
+	# Leaks are looked for once, at exit.
 	"$fuzzer" -max_total_time="$seconds" -max_len=1024 -timeout=10 -verbosity=0 -print_funcs=0 \
-		-print_final_stats=1 -artifact_prefix="$fuzzer-" "$fuzzer.corpus"
+		-detect_leaks=0 -print_final_stats=1 -artifact_prefix="$fuzzer-" "$fuzzer.corpus"
 done

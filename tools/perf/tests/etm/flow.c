@@ -142,6 +142,9 @@ static int test__exceptions(struct test_suite *test __maybe_unused, int subtest 
 	TEST_ASSERT_VAL("a traced handler", tells(&etm_test_ete,
 		BYTES(START(2), IRQ(3), KERNEL(8), ATOM_E, ATOM_E, USER(3), ATOM_E),
 		"*2 exception@3 8 9>3 on@3 3 3>0 off@0"));
+	TEST_ASSERT_VAL("only the kernel is traced", tells(&etm_test_ete,
+		BYTES(SYNC, TRACE_ON, KERNEL(9), ATOM_E, TRACE_ON, KERNEL(8), ATOM_E),
+		"*9 off@10 *8 off@9"));
 	return TEST_OK;
 }
 

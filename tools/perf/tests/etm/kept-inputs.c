@@ -26,8 +26,19 @@ static int test__seeded_noise(struct test_suite *test __maybe_unused, int subtes
 	return TEST_OK;
 }
 
+/* For the flow target: the unit's byte, and code that is all one instruction. */
+#define FLOW_INPUT(unit, insn, ...) BYTES(unit, [1 ... 32] = insn, __VA_ARGS__)
+
+static int test__kept(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	TEST_ASSERT_VAL("cancelling billions of elements hung OpenCSD",
+			etm_fuzz__flow(FLOW_INPUT(0xff, 0, 0x2f, 0xa1, 0xa1, 0xa1, 0x97, 0x2c, 0xc4)));
+	return TEST_OK;
+}
+
 static struct test_case tests__etm_kept_inputs[] = {
 	TEST_CASE("Seeded noise", seeded_noise),
+	TEST_CASE("Inputs that once failed", kept),
 	{ .name = NULL, }
 };
 

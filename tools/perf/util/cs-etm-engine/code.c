@@ -6,6 +6,7 @@
 #include "util/session.h"
 #include "code.h"
 #include "recording.h"
+#include "slices.h"
 
 void cs_code__init(struct cs_code *code, struct cs_recording *rec)
 {
@@ -126,14 +127,16 @@ static struct cs_span date_closely(struct cs_code_finder *finder, const struct c
 				   pid_t tid, size_t pos, size_t *expires)
 {
 	typeof(finder->interval) *interval = &finder->interval;
+	const struct cs_recording *rec = finder->code->rec;
 	const struct cs_change *changes;
+	const struct cs_thread *thread;
+	size_t nr, first, last;
 	struct cs_span when;
-	size_t nr;
 
 	seek_interval(finder, pos);
 	when = interval->when;
 	if (when.to != finder->period->ceiling)
-		when.to += finder->code->rec->tick;
+		when.to += rec->tick;
 	nr = cs_process__changes(process, when, &changes);
 
 	if (pos <= interval->first_visit || !interval->first_visit) {
@@ -147,6 +150,11 @@ static struct cs_span date_closely(struct cs_code_finder *finder, const struct c
 	} else {
 		*expires = interval->last_visit + 1;
 	}
+
+	/* The unit may have been idle since the timestamp, and the thread not yet there. */
+	thread = cs_threads__find(&rec->threads, tid);
+	if (rec->has_switches && thread && cs_slices__around(thread, finder->cpu, when, &first, &last))
+		when.from = clamp(thread->slices.at[first].in, when.from, when.to);
 	return when;
 }
 
@@ -161,10 +169,6 @@ bool cs_code_finder__find(void *data, const struct etm_context *context, u64 add
 	const struct cs_process *process = cs_threads__process(&rec->threads, tid, when.to);
 	const struct cs_change *changes;
 	size_t expires = SIZE_MAX;
-
-	/* An AUX sample ends at a known time. History stops where its code may have changed. */
-	if (finder->stream->memory && rec->clock != CS_CLOCK_PERF)
-		when.from = when.to;
 
 	if (!context->el && process && cs_process__changes(process, when, &changes))
 		when = date_closely(finder, process, tid, pos, &expires);

@@ -10,9 +10,9 @@
 #include "images.h"
 #include "spans.h"
 
+struct cs_cpu;
 struct cs_period;
 struct cs_recording;
-struct cs_stream;
 
 /* For the whole session. */
 struct cs_code {
@@ -26,7 +26,7 @@ struct cs_code {
 /**
  * struct cs_code_finder - for one period; the data of cs_code_finder__find().
  * @code: the session's.
- * @stream: the period's stream.
+ * @cpu: where it ran.
  * @period: the period.
  * @trace: its bytes.
  * @interval: the bytes between two timestamps. Worked out only if a mapping changes.
@@ -39,7 +39,7 @@ struct cs_code {
  */
 struct cs_code_finder {
 	struct cs_code *code;
-	const struct cs_stream *stream;
+	const struct cs_cpu *cpu;
 	const struct cs_period *period;
 	const struct etm_period *trace;
 	struct {

@@ -57,18 +57,13 @@ static int start(struct cs_engine *engine, const struct cs_engine_params *params
 	const struct itrace_synth_opts *opts = params->opts;
 	int err;
 
+	engine->rec.session = params->session;
 	cs_paths__init(&engine->paths, &engine->rec);
-	err = cs_recording__init(&engine->rec, params);
-	if (err || (!attaches(opts) && !synthesizes(opts)))
-		return err;
+	if (opts->dont_decode || (!attaches(opts) && !synthesizes(opts)))
+		return 0;
 
-	if (perf_data__is_pipe(params->session->data)) {
-		ui__error(CS_PREFIX "Trace cannot be decoded from a pipe: its records come out of order.\n"
-			  "  Record to a file, or make one with 'perf inject -i - -o FILE'. To skip the trace, use --no-itrace.\n");
-		return -EINVAL;
-	}
-
-	err = choose_back_end(&engine->paths.decoder) ?: cs_recording__load(&engine->rec);
+	err = cs_recording__init(&engine->rec, params) ?: choose_back_end(&engine->paths.decoder) ?:
+	      cs_recording__load(&engine->rec);
 	if (!err && attaches(opts)) {
 		err = cs_attach__check(&engine->rec, opts);
 		engine->attach = err ? NULL : cs_attach__new(&engine->paths, opts);
@@ -86,7 +81,12 @@ int cs_engine__new(struct cs_engine **engine, const struct cs_engine_params *par
 	int err;
 
 	*engine = NULL;
-	if (dump_trace)
+	if (perf_data__is_pipe(params->session->data) && !params->opts->dont_decode) {
+		ui__error(CS_PREFIX "Trace cannot be decoded from a pipe, as that takes two passes.\n"
+			  "  Record to a file, or make one with 'perf inject -i - -o FILE'. To skip the trace, use --no-itrace.\n");
+		return -EINVAL;
+	}
+	if (dump_trace && !params->opts->dont_decode)
 		return 0;
 
 	if (has_old_units(params) && !params->opts->dont_decode) {

@@ -252,30 +252,14 @@ static void find_slice(struct search *search)
 	const struct cs_thread *thread = cs_threads__find(&search->paths->rec->threads, run->tid);
 	size_t first;
 
-	if (!thread || !thread->slices.nr)
+	/* A thread's own AUX buffer goes with it from CPU to CPU. */
+	if (!thread || !thread->slices.nr || (run->stream->memory && search->paths->rec->per_thread))
 		return;
 
 	search->thread = thread;
 	search->sure = cs_slices__around(thread, run->stream->cpu, cs_run__when(run), &first,
 					 &search->slice) &&
 		       thread->slices.at[first].stay == thread->slices.at[search->slice].stay;
-}
-
-/* Without timestamps, an AUX sample is read against the mappings at its end. */
-static bool may_have_remapped(const struct cs_recording *rec, const struct cs_run *earlier)
-{
-	const struct cs_process *process;
-	const struct cs_change *changes;
-	size_t nr = 0;
-
-	if (!earlier->stream->memory || rec->clock == CS_CLOCK_PERF ||
-	    earlier->etm.exception != ETM_EXCEPTION_CALL)
-		return false;
-
-	process = cs_threads__process(&rec->threads, earlier->tid, earlier->end.to);
-	if (process)
-		nr = cs_process__changes(process, earlier->end, &changes);
-	return nr && !changes[nr - 1].exec;
 }
 
 static enum cs_link find_link(struct cs_paths *paths, enum cs_scope scope, const struct cs_run *run,
@@ -309,10 +293,7 @@ static enum cs_link find_link(struct cs_paths *paths, enum cs_scope scope, const
 	find_slice(&search);
 	link = search_back(&search);
 	*earlier = search.at;
-	if (link == CS_LINK_JOINED &&
-	    (!(scope & cs_run__scope(earlier)) || may_have_remapped(paths->rec, earlier)))
-		return CS_LINK_CUT;
-	return link;
+	return link == CS_LINK_JOINED && !(scope & cs_run__scope(earlier)) ? CS_LINK_CUT : link;
 }
 
 enum cs_link cs_link__previous(struct cs_paths *paths, enum cs_scope scope,

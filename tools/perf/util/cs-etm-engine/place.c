@@ -16,6 +16,7 @@
  * @placer: takes the candidates.
  * @sample: the sample.
  * @time: its time.
+ * @seen: the sample before it.
  * @entry: for IP 0, the user address in its call chain, if it has one.
  * @pauses: it paused the trace, or would have.
  * @arrived: its thread came to the CPU at this time, or later.
@@ -26,6 +27,7 @@ struct scan {
 	struct cs_placer *placer;
 	const struct perf_sample *sample;
 	u64 time;
+	struct cs_seen *seen;
 	u64 entry;
 	bool pauses;
 	u64 arrived;
@@ -68,10 +70,21 @@ static bool strobed_off(struct cs_paths *paths, const struct cs_run *run)
 		return false;
 
 	while (cs_run__next(&next, paths) && cs_run__adjoins(run, &next)) {
+		if (next.etm.start == run->etm.end)
+			return false;
 		if (!next.etm.context.el)
-			return next.etm.start != run->etm.end;
+			break;
 	}
 	return !run->stream->memory;
+}
+
+/* Has the thread been seen to run since the exception that ends @run? */
+static bool ran_since(const struct scan *scan, const struct cs_run *run)
+{
+	const struct cs_seen *seen = scan->seen;
+
+	return seen->time >= run->end.from &&
+	       (seen->ip != scan->sample->ip || seen->evsel == scan->sample->evsel);
 }
 
 /* The trace does not show the end of the exception that ends @run. Did it last until now? */
@@ -87,7 +100,7 @@ static enum cs_place check_pause(const struct scan *scan, const struct cs_run *r
 		if (cs_spans__overlap(&cpu->lost_records, run->end.from, scan->time))
 			return CS_PLACE_LOST;
 	}
-	if (!scan->pauses && strobed_off(paths, run))
+	if (!scan->pauses && (!scan->sample->ip || ran_since(scan, run)) && strobed_off(paths, run))
 		return CS_PLACE_OFF;
 	return CS_PLACE_FOUND;
 }
@@ -193,6 +206,38 @@ static enum cs_place scan_stream(struct scan *scan, struct cs_stream *stream)
 	return result;
 }
 
+/* Whether the period holds an interrupt at @ip, other than as the last thing in the stream. */
+static bool may_hold_earlier_sample(const struct cs_stream *aux, const struct cs_period *period,
+				    u64 ip)
+{
+	bool last = period == etm_array__last(&aux->periods), found = false;
+	enum etm_packet_type type;
+	struct etm_parser parser;
+	struct etm_packet packet;
+
+	etm_parser__init(&parser, &aux->cpu->unit, aux->memory + period->pos, period->size);
+	while ((type = etm_parser__next(&parser, &packet)) > ETM_PACKET_BAD) {
+		if (type != ETM_PACKET_EXCEPTION)
+			continue;
+		if (found)
+			return true;
+		found = parser.address[0] == ip;
+	}
+	return type == ETM_PACKET_BAD || (found && !last);
+}
+
+/* With no timestamps, all that dates the trace is that some of it follows the sample before. */
+static void date_aux(struct cs_stream *aux, const struct cs_seen *seen)
+{
+	for (size_t i = aux->periods.nr; i--;) {
+		struct cs_period *period = &aux->periods.at[i];
+
+		if (may_hold_earlier_sample(aux, period, seen->ip))
+			break;
+		period->floor = min(seen->time, period->ceiling);
+	}
+}
+
 /* The trace in a sample stops in the sample's own exception, so no time is needed. */
 static enum cs_place scan_aux(struct scan *scan, struct cs_cpu *cpu)
 {
@@ -212,6 +257,8 @@ static enum cs_place scan_aux(struct scan *scan, struct cs_cpu *cpu)
 	placer->aux.cpu = cpu;
 	paths->err = paths->err ?:
 		     cs_index__sample(paths->rec, &placer->aux, sample->aux_sample.data, &segment);
+	if (paths->rec->clock != CS_CLOCK_PERF && scan->seen->ip)
+		date_aux(&placer->aux, scan->seen);
 
 	more = !paths->err && cs_run__last_of(run, paths, &placer->aux, placer->aux.periods.nr);
 	for (; more; more = cs_run__previous(run, paths)) {
@@ -233,7 +280,7 @@ static enum cs_place scan_cpus(struct scan *scan)
 {
 	const struct perf_sample *sample = scan->sample;
 	struct cs_recording *rec = scan->placer->paths->rec;
-	const struct cs_thread *thread = cs_threads__find(&rec->threads, sample->tid);
+	struct cs_thread *thread = cs_threads__find(&rec->threads, sample->tid);
 	struct cs_cpu *cpu = thread ? thread->own_cpu : NULL;
 	enum cs_place result = CS_PLACE_NOT_FOUND;
 	ssize_t slice = cs_slices__at(thread, scan->time);
@@ -244,6 +291,11 @@ static enum cs_place scan_cpus(struct scan *scan)
 			return CS_PLACE_NOT_FOUND;
 	}
 	cpu = cpu ?: cs_recording__cpu_of(rec, sample->tid, scan->time);
+
+	if (rec->per_thread && thread)
+		scan->seen = &thread->seen;
+	else if (cpu)
+		scan->seen = &cpu->seen;
 
 	if (sample->aux_sample.size)
 		return scan_aux(scan, cpu ?: rec->cpus.at[0]);
@@ -275,6 +327,7 @@ enum cs_place cs_placer__place(struct cs_placer *placer, const struct perf_sampl
 		.placer = placer,
 		.sample = sample,
 		.time = cs_recording__time(rec, sample),
+		.seen = &(struct cs_seen){ .time = CS_TIME_MAX },
 		.entry = first_user_address(sample->callchain),
 		.pauses = sample->evsel->core.attr.aux_pause,
 	};
@@ -282,6 +335,8 @@ enum cs_place cs_placer__place(struct cs_placer *placer, const struct perf_sampl
 
 	placer->nr = 0;
 	result = scan_cpus(&scan);
+	if (sample->ip)
+		*scan.seen = (struct cs_seen){ scan.time, sample->ip, sample->evsel };
 	if (placer->nr)
 		return CS_PLACE_FOUND;
 

@@ -107,7 +107,6 @@ int cs_recording__init(struct cs_recording *rec, const struct cs_engine_params *
 {
 	bool other_clock = false;
 
-	rec->session = params->session;
 	rec->pmu_type = params->pmu_type;
 	rec->pid_format = params->pid_format;
 	rec->snapshot = params->snapshot;

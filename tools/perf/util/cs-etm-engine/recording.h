@@ -46,6 +46,7 @@ enum cs_scope {
  * @has_hw_id: @trace_id and @sink come from the kernel, not from perf's guess.
  * @sink: the ID of its sink, or 0.
  * @stream: its trace.
+ * @seen: as samples are placed.
  * @last_record: the time of its latest record, while they are read.
  * @pauses: when a sample paused the trace.
  * @toggles: when a sample paused or resumed it.
@@ -59,6 +60,7 @@ struct cs_cpu {
 	bool has_hw_id;
 	u32 sink;
 	struct cs_stream stream;
+	struct cs_seen seen;
 	u64 last_record;
 	struct cs_spans pauses;
 	struct cs_spans toggles;
@@ -113,7 +115,7 @@ struct cs_recording {
 	struct cs_lane lanes[ETM_NR_IDS];
 };
 
-/* Take in how the recording was made. @rec is zeroed. Call exit() even on failure. */
+/* Take in how the recording was made. @rec is zeroed but for its session. Call exit() in any case. */
 int cs_recording__init(struct cs_recording *rec, const struct cs_engine_params *params);
 
 /* Read the rest from the file. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
 #include <sys/mman.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
@@ -7,6 +8,7 @@
 #include "util/etm-decoder/array.h"
 #include "util/event.h"
 #include "util/session.h"
+#include "recording.h"
 #include "records.h"
 
 /* A fault can map a whole large folio. */
@@ -17,7 +19,7 @@
 #define MAX_UNPACKED		SZ_1G
 
 struct walk {
-	cs_record_fn fn;
+	peek_events_cb_t fn;
 	void *data;
 	int err;
 	struct cs_resident resident;
@@ -75,12 +77,20 @@ static int walk_compressed(struct walk *walk, struct perf_session *session,
 			break;
 		if (event->header.type < PERF_RECORD_USER_TYPE_START &&
 		    !perf_event__too_small(event, NULL))
-			walk->err = walk->fn(walk->data, event, offset);
+			walk->err = walk->fn(session, event, offset, walk->data);
 		at += event->header.size;
 	}
 	walk->unpacked.nr -= at;
 	memmove(walk->unpacked.at, walk->unpacked.at + at, walk->unpacked.nr);
 	return walk->err;
+}
+
+static bool buffer_fits(const struct perf_session *session, const union perf_event *event, u64 offset)
+{
+	u64 start = offset + event->header.size;
+	u64 end = session->header.data_offset + session->header.data_size;
+
+	return start <= end && event->auxtrace.size <= end - start;
 }
 
 static int walk_record(struct perf_session *session, union perf_event *event, u64 offset,
@@ -93,16 +103,17 @@ static int walk_record(struct perf_session *session, union perf_event *event, u6
 	    event->header.type == PERF_RECORD_COMPRESSED2)
 		return walk_compressed(walk, session, event, offset);
 
-	walk->err = walk->fn(walk->data, event, offset);
-
-	/* A size that wraps around would lead back to earlier records. */
-	if (event->header.type == PERF_RECORD_AUXTRACE &&
-	    event->auxtrace.size > session->header.data_size)
-		return -1;
+	if (event->header.type == PERF_RECORD_AUXTRACE && !buffer_fits(session, event, offset)) {
+		pr_err(CS_PREFIX "The size of the trace at offset %#" PRIx64 " goes past the end of the file.\n",
+		       offset);
+		walk->err = -EINVAL;
+	} else {
+		walk->err = walk->fn(session, event, offset, walk->data);
+	}
 	return walk->err;
 }
 
-int cs_records__walk(struct perf_session *session, cs_record_fn fn, void *data)
+int cs_records__walk(struct perf_session *session, peek_events_cb_t fn, void *data)
 {
 	struct walk walk = { .fn = fn, .data = data };
 

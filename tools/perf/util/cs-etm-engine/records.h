@@ -6,19 +6,14 @@
 #ifndef __PERF_CS_RECORDS_H
 #define __PERF_CS_RECORDS_H
 
-#include <linux/types.h>
-
-struct perf_session;
-union perf_event;
-
-/* A record from inside a compressed one has that one's @offset. */
-typedef int (*cs_record_fn)(void *data, union perf_event *event, u64 offset);
+#include "util/session.h"
 
 /*
- * Returns 0, -ENOMEM or the first error of @fn. Damage just ends the walk: the
- * session reports it when it gets there.
+ * A record from inside a compressed one is given that one's offset. Returns 0,
+ * -ENOMEM or the first error of @fn. Damage just ends the walk: the session
+ * reports it when it gets there.
  */
-int cs_records__walk(struct perf_session *session, cs_record_fn fn, void *data);
+int cs_records__walk(struct perf_session *session, peek_events_cb_t fn, void *data);
 
 /* Zeroed to start with. */
 struct cs_resident {

@@ -2,7 +2,6 @@
 #include <linux/coresight-pmu.h>
 #include <linux/kernel.h>
 
-#include "util/data.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/sample.h"
@@ -27,20 +26,25 @@ static int add_task(struct reader *reader, struct cs_task_event task)
 
 static int read_buffer(struct reader *reader, const struct perf_record_auxtrace *event, u64 offset)
 {
-	struct perf_data *data = reader->rec->session->data;
-	u64 start = offset + event->header.size;
-	u64 left = data->file.size > start ? data->file.size - start : 0;
-	u64 size = min_t(u64, event->size, left);
-
 	reader->rec->per_thread = event->cpu == (u32)-1;
 	reader->buffers_have_task = event->tid != (u32)-1;
 	return etm_array__add(&reader->sideband->buffers, (struct cs_buffer){
 		.queue = reader->rec->per_thread ? event->tid : event->cpu,
 		.tid = event->tid,
 		.offset = event->offset,
-		.size = min(size, (u64)~event->offset),
-		.file_offset = start,
+		.size = min_t(u64, event->size, ~event->offset),
+		.file_offset = offset + event->header.size,
 	});
+}
+
+/* With AUX samples there are no buffers, and only this tells what the events were bound to. */
+static void read_id_index(struct reader *reader, const struct perf_record_id_index *event)
+{
+	if (event->nr && event->header.size >= sizeof(*event) + sizeof(*event->entries) &&
+	    reader->rec->aux_samples) {
+		reader->rec->per_thread = (s64)event->entries[0].cpu == -1;
+		reader->buffers_have_task = (s64)event->entries[0].tid != -1;
+	}
 }
 
 static int read_aux(struct reader *reader, const struct perf_record_aux *event,
@@ -219,7 +223,8 @@ static int read_in_ring(struct reader *reader, union perf_event *event,
 	return err;
 }
 
-static int read_record(void *data, union perf_event *event, u64 offset)
+static int read_record(struct perf_session *session, union perf_event *event, u64 offset,
+		       void *data)
 {
 	struct reader *reader = data;
 	struct perf_sample sample;
@@ -228,11 +233,13 @@ static int read_record(void *data, union perf_event *event, u64 offset)
 
 	if (event->header.type == PERF_RECORD_AUXTRACE)
 		return read_buffer(reader, &event->auxtrace, offset);
+	if (event->header.type == PERF_RECORD_ID_INDEX)
+		read_id_index(reader, &event->id_index);
 	if (event->header.type >= PERF_RECORD_USER_TYPE_START)
 		return 0;
 
 	perf_sample__init(&sample, /*all=*/false);
-	evsel = evlist__event2evsel(reader->rec->session->evlist, event);
+	evsel = evlist__event2evsel(session->evlist, event);
 	if (evsel && !evsel__parse_sample(evsel, event, &sample)) {
 		sample.file_offset = offset;
 		err = read_in_ring(reader, event, &sample);

@@ -23,7 +23,7 @@ int cs_file__read(const struct cs_recording *rec, u64 offset, void *buf, size_t 
 		return 0;
 
 	pr_err(CS_PREFIX "Cannot read the trace at offset %#" PRIx64 " of the file.\n", offset);
-	return -EIO;
+	return -EINVAL;
 }
 
 static void advance(struct request *request, size_t size)
@@ -101,7 +101,7 @@ int cs_stream__read(const struct cs_stream *stream, const struct cs_period *peri
 		else
 			err = read_framed(&request, &lane->extents.at[at], rec, reader);
 	}
-	return err ?: request.size ? -EIO : 0;
+	return err ?: request.size ? -EINVAL : 0;
 }
 
 void cs_reader__exit(struct cs_reader *reader)

@@ -14,6 +14,7 @@
 
 struct cs_cpu;
 struct cs_sideband;
+struct evsel;
 
 /**
  * struct cs_slice - a time for which a thread was on a CPU.
@@ -28,6 +29,13 @@ struct cs_slice {
 	u32 stay;
 };
 
+/* The latest sample with an IP that went into the same buffer as some trace. */
+struct cs_seen {
+	u64 time;
+	u64 ip;
+	const struct evsel *evsel;
+};
+
 /* IDs are used again, so the process that one belongs to can change. */
 struct cs_life {
 	u64 since;
@@ -40,6 +48,7 @@ struct cs_life {
  * @slices: in order of time.
  * @process: what has had this number as its process ID.
  * @own_cpu: see cs_recording__own_cpu().
+ * @seen: for --per-thread, as samples are placed.
  * @last_record: the time of its latest record, while they are read.
  */
 struct cs_thread {
@@ -47,6 +56,7 @@ struct cs_thread {
 	ETM_ARRAY(struct cs_slice) slices;
 	struct cs_process process;
 	struct cs_cpu *own_cpu;
+	struct cs_seen seen;
 	u64 last_record;
 };
 

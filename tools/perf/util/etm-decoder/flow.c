@@ -156,7 +156,10 @@ void __etm_flow__address(struct etm_flow *flow, u64 address)
 
 void etm_flow__trace_on(struct etm_flow *flow)
 {
-	if (flow->open)
+	/* An ERET with no target went to a level that is not traced. */
+	if (flow->state == ETM_FLOW_PENDING && flow->pending.insn == ETM_INSN_ERET)
+		etm_flow__cut(flow, ETM_END_OFF);
+	else if (flow->open)
 		etm_flow__cut(flow, ETM_END_FILTERED);
 
 	/* This also forgets the vector that some units name as they leave user space. */

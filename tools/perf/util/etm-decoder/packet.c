@@ -60,6 +60,9 @@ enum header {
 #define EXCEPTION_TYPE		GENMASK(5, 1)
 #define EXCEPTION_AT_TARGET	BIT(6)
 
+/* No core has this many branches in flight. */
+#define MAX_SPECULATION		4096U
+
 /* Sinks and perf pad with fewer zeros than this. More means wiped data. */
 #define MAX_PADDING		16
 
@@ -389,7 +392,9 @@ static enum etm_packet_type read_rare_packet(struct etm_parser *parser, u8 heade
 	case ETM_HEADER_IGNORE ... ETM_HEADER_IGNORE + 15:	/* and events */
 		return ETM_PACKET_NEUTRAL;
 	case COMMIT ... CANCEL_F1 + 1:
-		read_field(parser, 5);
+		/* OpenCSD counts a wild number down one by one. */
+		if (read_field(parser, 5) > min(unit->idr8, MAX_SPECULATION))
+			return ETM_PACKET_BAD;
 		fallthrough;
 	case MISPREDICT ... MISPREDICT + 15:
 		return legal_if(etm_unit__speculates(unit), ETM_PACKET_FOREIGN);
