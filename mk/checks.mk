@@ -5,7 +5,14 @@
 # Optimising, and generating the tables of PMU events, take most of a build's time.
 QUICK_FLAGS := DEBUG=1 NO_JEVENTS=1
 
-.PHONY: test-scripts test-no-opencsd
+# The checks that gcc adds draw false warnings. With its shared runtimes, UBSan
+# ignores log_path when ASan is there too.
+SANITIZER_FLAGS := NO_LIBPYTHON=1 WERROR=0 \
+	EXTRA_CFLAGS="-fsanitize=address,undefined -static-libasan -static-libubsan"
+
+CONFORMANCE := ../shared/conformance
+
+.PHONY: test-scripts test-no-opencsd test-arm64 test-sanitizers test-conformance
 
 test-scripts: ## test the scripts that get, patch and export the tree
 	@scripts/test-scripts.sh
@@ -13,3 +20,13 @@ test-scripts: ## test the scripts that get, patch and export the tree
 test-no-opencsd: tree ## check that perf builds and runs without OpenCSD
 	@$(call build_perf,$(TREE),$(BUILD)/no-opencsd-obj,$(QUICK_FLAGS) CORESIGHT=)
 	@$(BUILD)/no-opencsd-obj/perf version --build-options | grep 'libopencsd: \[ OFF'
+
+test-arm64: arm64 ## run the CoreSight tests with the arm64 perf, under qemu-user
+	@$(MAKE) test-perf PERF=$(BUILD)/arm64-perf RUNNER="$(ARM64_RUNNER)"
+
+test-sanitizers: tree ## run the CoreSight tests under ASan and UBSan
+	@$(call build_perf,$(TREE),$(BUILD)/sanitizer-obj,$(QUICK_FLAGS) $(SANITIZER_FLAGS))
+	@scripts/test-sanitizers.sh $(MAKE) test-perf PERF=$(BUILD)/sanitizer-obj/perf
+
+test-conformance: all ## score perf on the recordings in CONFORMANCE=../shared/conformance
+	@scripts/test-conformance.sh $(CONFORMANCE)

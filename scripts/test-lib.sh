@@ -44,13 +44,20 @@ in_empty_folder() {
 	"$@"
 }
 
+# try FUNCTION
+try() {
+	local name=${1#test_}
+
+	check "${name//_/ }" in_empty_folder "$1"
+}
+
 # ONLY=WORD picks the tests whose names start with WORD.
 run_tests() {
 	local name
 
-	[ -v SCRATCH ] || make_scratch
+	make_scratch
 	for name in $(compgen -A function "test_${ONLY:-}"); do
-		check "$(tr _ ' ' <<<"${name#test_}")" in_empty_folder "$name"
+		try "$name"
 	done
 	tally
 }

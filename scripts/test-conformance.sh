@@ -1,0 +1,44 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# test-conformance.sh FOLDER
+#
+# Score build/perf on recordings that were made independently of our simulator.
+# FOLDER is no part of the project, and brings its own scoring programs.
+
+# shellcheck source=scripts/test-lib.sh
+. "$(dirname "$0")/test-lib.sh"
+
+[ -x "${1:-}/score" ] || die "Usage: $0 FOLDER"
+suite=$(realpath "$1")
+perf=$BUILD/perf
+export PERF_CONFIG=/dev/null
+
+score() {
+	"$suite/score" "$perf" "$suite/symfs" "$suite"/simulated/*.data \
+		"$suite"/silicon/{fib,branches}*.data
+	"$suite/score" "$perf" "$suite/symfs" "$suite"/ambiguous/*.data --min-full 80
+}
+
+test_branch_stacks_with_the_native_back_end() {
+	score
+}
+
+test_branch_stacks_with_opencsd() {
+	printf '[cs-etm]\n\tdecoder = opencsd\n' >config
+	PERF_CONFIG=$PWD/config score
+}
+
+test_call_chains() {
+	"$suite/score-calls" "$perf" "$suite/symfs" \
+		"$suite"/simulated/{trbe,etr,shared-sink,return-stack}.data
+}
+
+# Where trace starts or stops, a branch sample has 0 at one end.
+test_every_branch_of_cc1() {
+	"$perf" script -i "$suite/silicon/cc1.data" --symfs "$suite/symfs" --itrace=b -F ip,addr |
+		awk '$1 != "0" && $3 != "0" { print $1, $3 }' >branches
+	xzcat "$suite/silicon/cc1.branches.xz" | diff - branches
+}
+
+run_tests
