@@ -3,7 +3,7 @@
 
 It runs in a folder that holds the simulator, its programs and symfs, and keeps
 the recordings there. A time is the median of whole-process runs with the output
-discarded. Exits 1 if any output is wrong.
+discarded. Exits 1 if any output is wrong, or under 99% of its stacks are full.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from rows import HEADLINE, INPUTS, MORE, Row
 
 HERE = Path(__file__).resolve().parent
 LIBRARY = HERE.parents[1] / "tools/perf/tests/shell/coresight/lib"
+BUILD_IDS = os.path.abspath("build-ids")
 # Runs are repeated this often, unless they have taken this many seconds.
 RUNS, ENOUGH_SECONDS = 7, 4
 
@@ -60,7 +61,7 @@ def command_line(perf: str, row: Row, command: str) -> list[str]:
     tool, *options = command.split()
     # Unmodified perf inject has no --symfs, so both find the code by its build ID.
     if tool == "inject":
-        return [perf, "--buildid-dir", "build-ids", tool, "-i", row.input + ".data", *options]
+        return [perf, "--buildid-dir", BUILD_IDS, tool, "-i", row.input + ".data", *options]
     return [perf, tool, "-i", row.input + ".data", "--symfs", "symfs", *options]
 
 
@@ -112,10 +113,10 @@ def is_right(perf: str, row: Row) -> bool:
 def prepare(perf: str, row: Row) -> None:
     record(row.input)
     Path("perfconfig").write_text(f"[cs-etm]\n\tdecoder = {row.decoder}\n")
-    if row.command.startswith("inject") and not Path("build-ids").exists():
-        files = ",".join(str(file) for file in Path("symfs").rglob("*") if file.is_file())
-        subprocess.run([perf, "--buildid-dir", "build-ids", "buildid-cache", "-a", files],
-                       check=True)
+    if row.command.startswith("inject") and not os.path.exists(BUILD_IDS):
+        for file in filter(Path.is_file, Path("symfs").resolve().rglob("*")):
+            subprocess.run([perf, "--buildid-dir", BUILD_IDS, "buildid-cache", "-a", file],
+                           check=True)
 
 
 def parse_arguments() -> tuple[argparse.Namespace, list[Row]]:
@@ -145,7 +146,7 @@ def main() -> int:
     for row in rows:
         prepare(args.perf, row)
         ours = measure(args.perf, row, args.limit)
-        verdict = "right" if ours.megabytes and is_right(args.perf, row) else "WRONG"
+        verdict = "right" if ours.megabytes and is_right(args.perf, row) else "FAILED"
         base = None if args.no_base else measure(args.base, row, args.limit)
         ratio = "-"
         if base:
@@ -164,7 +165,7 @@ def main() -> int:
         (args.results / "results.md").write_text(report)
         (args.results / "results.svg").write_text(chart.draw(bars))
         print(f"Saved in {args.results}/results.md, with a chart in results.svg.")
-    return any(line[-1] == "WRONG" for line in table)
+    return any(line[-1] == "FAILED" for line in table)
 
 
 if __name__ == "__main__":

@@ -106,7 +106,7 @@ int main(void)
 
 	syscall(SYS_rt_sigaction, SIGUSR1, &action, NULL, sizeof(action.mask));
 	kill(getpid(), SIGUSR1);
-	work_with("/usr/lib/libfirst.so", 20);
+	work_with("/usr/lib/libfirst.so", 30);
 	work_with("/usr/lib/libsecond.so", 150);
 	return 0;
 }
