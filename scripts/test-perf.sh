@@ -4,7 +4,7 @@
 # [RUNNER=COMMAND] test-perf.sh PERF [PART OF A DESCRIPTION...]
 #
 # Run the overlay's shell tests and the "CoreSight" C suites with PERF. Only a
-# test that needs hardware may skip.
+# test that needs hardware, or a perf built for Arm, may skip.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -32,17 +32,23 @@ if [ $# -eq 0 ]; then
 	set -- CoreSight "${descriptions[@]}"
 fi
 
-perf test -v "$@" 2>&1 | awk '
+# perf test would start them all at once. Each one's output is held until it ends.
+# shellcheck disable=SC2016 # the inner shell expands these
+perf test list "$@" 2>&1 | sed -n 's/^ *\([0-9]*\): .*/\1/p' |
+	xargs -r -n 1 -P "${JOBS:-$(nproc)}" bash -c 'perf test -v "$0" >"$0.log" 2>&1 ||
+		grep -q FAILED "$0.log" || echo "$0: perf test itself: FAILED!" >>"$0.log"
+		flock . sed "/^=== Test Summary/Q" "$0.log"' | awk '
+	/^$|: Running |rlimit.MEMLOCK/ { next }
 	{ print; fflush() }
 	!/^ *[0-9.]+: / { next }
 	/: Ok$/ { passed++ }
 	/: FAILED!$/ { failed++ }
 	/: Skip( \(.*\))?$/ {
-		if (/hardware/) {
+		if (/hardware|built for Arm/) {
 			skipped++
 		} else {
 			failed++
-			print "This counts as a failure: only a test that needs hardware may skip."
+			print "This counts as a failure: the test has all it needs here."
 		}
 	}
 	END {

@@ -5,11 +5,13 @@
 # shellcheck source=tools/perf/tests/shell/coresight/lib/sim.sh
 . "$(dirname "$0")/lib/sim.sh"
 
-# decodes NAME: it is read like any other, by both kinds of user of the trace.
+# decodes NAME: it is read like any other, by each kind of user of the trace.
 decodes() {
 	cs_check_stacks "$1"
 	cs_silent "$1"
 	cs_branches "$1" --itrace=b | cs_python check_path branches "$1"
+	cs_perf script "$1" -D >dump
+	cs_equal "samples that -D shows" "$(wc -l <"$1.truth")" "$(grep -c 'RECORD_SAMPLE(' dump)"
 }
 
 busy=(--path --threads 3 --round 1e5 --instructions 4e5 mix)
@@ -26,6 +28,17 @@ for name in raw shared; do
 		decodes compressed
 	fi
 done
+
+for seed in 1 2; do
+	cs_python damage split raw split "$seed" 1
+	decodes split
+	cs_python damage split shared split "$seed" 16
+	decodes split
+done
+
+# With TRBE, all the CPUs in this one buffer have the same trace ID.
+cs_record per-thread --path --mode per-thread --instructions 2e5 mix
+decodes per-thread
 
 for sink in raw shared; do
 	cs_record sparse-cpus --sink "$sink" --cpus 3 --cpu-stride 37 "${busy[@]}"

@@ -32,8 +32,7 @@ for seed in ${CS_SEEDS:-1 2 3 4 5 6 7 8}; do
 		cs_use_decoder "$decoder"
 		cs_stacks "$seed" --itrace=L | tee "$decoder" | cs_python check stacks "$seed"
 		cs_chains "$seed" --itrace=G >>"$decoder"
-		# Times between timestamps are estimates, so only each CPU's order is fixed.
-		cs_branches "$seed" --itrace=b | grep branches | sort -s -k2,2 >>"$decoder"
+		cs_perf script "$seed" --itrace=b --ns -F tid,cpu,time,flags,ip,addr >>"$decoder"
 	done
 	diff native opencsd >differences || cs_fail "seed $seed: $(head differences)"
 done

@@ -13,8 +13,12 @@ cs_check_chains samples
 cs_record small --aux-sample 512 --sync-period 600 --threads 3 --instructions 1e6 mix
 cs_check_stacks small --some gap
 
-cs_try no-timestamps --aux-sample 8192 --timestamp 0 --threads 3 mix
-cs_try per-thread --aux-sample 8192 --timestamp 0 --mode per-thread --return-stack mix
+cs_try no-timestamps --aux-sample 8192 --timestamp 0 --threads 3 text
+cs_try per-thread --aux-sample 8192 --timestamp 0 --mode per-thread --return-stack text
+# With no times, any system call may be the one that replaced a library.
+cs_record replaced --aux-sample 8192 --timestamp 0 --threads 3 --instructions 1e6 mix
+cs_check_stacks replaced --min-full 85
+
 cs_try kernel --aux-sample 8192 --trace uk --event uk --threads 2 --tick 3000 mix
 cs_check_stacks kernel --some kernel
 

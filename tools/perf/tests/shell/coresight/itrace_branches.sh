@@ -33,7 +33,9 @@ stretches=$(awk '$5 ~ /^(irq|fault)$/ && $3 == began[$2] { n-- }
 		 { n += $5 == "begin"; began[$2] = $5 == "begin" ? $4 : "" }
 		 END { print n }' trbe.path)
 cs_equal "begin marks" "$stretches" "$(grep -c 'tr strt' branches)"
-cs_equal "end marks" "$stretches" "$(grep -c 'tr end' branches)"
+# As in unmodified perf, a CPU's last stretch can lack its end mark.
+ends=$(grep -c 'tr end' branches)
+((ends <= stretches && ends >= stretches - 2)) || cs_fail "$ends end marks for $stretches stretches"
 cs_equal "system calls" "$(grep -c syscall trbe.path)" "$(grep -c 'tr end *syscall' branches)"
 
 # Samples and side-band events come out as one sequence in time.

@@ -111,6 +111,24 @@ def huge_buffer(recording: Recording, size: int) -> None:
 
 
 @change
+def split(recording: Recording, seed: int, alignment: int) -> None:
+    """perf read each buffer in several pieces, which start anywhere in its AUX records."""
+    rng.seed(seed)
+    records = []
+    for record in recording.records:
+        if record.type != Type.AUXTRACE:
+            records.append(record)
+            continue
+        size, offset = record.get("QQ")
+        cuts = sorted({0, *(rng.randrange(0, size - 7, alignment) for _ in range(8))})
+        for start, end in zip(cuts, cuts[1:] + [size]):
+            trace = record.trace[start:end] + bytes((start - end) % 8)
+            records.append(Record(record.type, record.misc, record.body[:], trace))
+            records[-1].set("QQ", 0, len(trace), offset + start)
+    recording.records = records
+
+
+@change
 def compress(recording: Recording) -> None:
     """As perf record -z, with one stream. Stored blocks spare us a zstd library."""
     stream = bytearray(struct.pack("<IBB", ZSTD_MAGIC, 0, ZSTD_WINDOW_128K))

@@ -112,6 +112,8 @@ static void pause_trace(struct cpu *cpu)
 	cpu__counters(cpu)->paused = true;
 	disable_unit(cpu);
 	history__cut(&cpu->task->history);
+	/* The trace cannot show that the idle task did not run in the gap. */
+	history__cut(&cpu->idle->history);
 	/* TRBE keeps its buffer open, and an ETR is read only by its sole user. */
 	if (opt.sink != SINK_RAW && cpu->tracer.sink->users == 1) {
 		cpu->clock = MAX(cpu->clock, cpu->tracer.sink->last_stop);
