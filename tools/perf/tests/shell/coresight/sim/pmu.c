@@ -124,8 +124,12 @@ static void pause_trace(struct cpu *cpu)
 static void write_sample(struct cpu *cpu, enum event_role role, struct sample *sample)
 {
 	static struct bytes aux;
-	struct origin at = cpu__origin(cpu);
+	struct origin at;
 
+	/* The truth finds a sample by its thread and time, and all idle tasks are thread 0. */
+	if (cpu->task == cpu->idle)
+		cpu->clock = roundup(cpu->clock, opt.cpus) + (cpu - machine.cpus);
+	at = cpu__origin(cpu);
 	sample->time = at.time;
 	if (opt.aux_sample) {
 		packet__flush_atoms(&cpu->tracer.encoder);
