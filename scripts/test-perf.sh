@@ -3,8 +3,8 @@
 #
 # [RUNNER=COMMAND] test-perf.sh PERF [PART OF A DESCRIPTION...]
 #
-# Run the overlay's shell tests and the "CoreSight" C suites with PERF. Only a
-# test that needs hardware, or a perf built for Arm, may skip.
+# Run the overlay's shell tests and the "CoreSight" C suites with PERF. A skip
+# is a failure, unless the test needs something that no package can provide.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -32,19 +32,22 @@ if [ $# -eq 0 ]; then
 	set -- CoreSight "${descriptions[@]}"
 fi
 
+# qemu-user cannot open perf events.
+may_skip="hardware|built for Arm${RUNNER:+|: perf record}"
+
 # perf test would start them all at once. Each one's output is held until it ends.
 # shellcheck disable=SC2016 # the inner shell expands these
 perf test list "$@" 2>&1 | sed -n 's/^ *\([0-9]*\): .*/\1/p' |
 	xargs -r -n 1 -P "${JOBS:-$(nproc)}" bash -c 'perf test -v "$0" >"$0.log" 2>&1 ||
 		grep -q FAILED "$0.log" || echo "$0: perf test itself: FAILED!" >>"$0.log"
-		flock . sed "/^=== Test Summary/Q" "$0.log"' | awk '
+		flock . sed "/^=== Test Summary/Q" "$0.log"' | awk -v may_skip="$may_skip" '
 	/^$|: Running |rlimit.MEMLOCK/ { next }
 	{ print; fflush() }
 	!/^ *[0-9.]+: / { next }
 	/: Ok$/ { passed++ }
 	/: FAILED!$/ { failed++ }
 	/: Skip( \(.*\))?$/ {
-		if (/hardware|built for Arm/) {
+		if ($0 ~ may_skip) {
 			skipped++
 		} else {
 			failed++
