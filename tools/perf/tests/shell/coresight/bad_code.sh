@@ -41,8 +41,10 @@ cs_branches path --itrace=b | awk '/branches/ && $(NF - 2) != 0 && $NF != 0 { pr
 	sort -u >found
 awk '{ print $3, $4 }' path.path | sort -u >expected
 cs_equal "invented branches" "" "$(comm -23 found expected)"
-cs_equal "lost branches of the program" "" \
-	"$(comm -13 found expected | grep '^550000.... 550000....$' || true)"
+# The program's code is less than 64 KiB, and starts on such a boundary.
+inside=$(awk '$6 == "/usr/bin/mix" { sub(/....$/, "....", $3); print $3 }' path.maps)
+cs_equal "branches within the program" "$(grep -c "^$inside $inside$" expected)" \
+	"$(grep -c "^$inside $inside$" found)"
 cp -r intact/. symfs
 
 kernel=(--trace uk --period 1009 --instructions 5e5 mix)

@@ -174,6 +174,8 @@ static pid_t start_qemu(const char *root, char **argv, int log_fd)
 	char log[32];
 	const char * const options[] = {
 		"qemu-aarch64", "-L", root, "-seed", "1", "-0", argv[0],
+		/* Otherwise a recent qemu leaves the program's addresses to the host's ASLR. */
+		"-R", "0x8000000000",
 		/* Otherwise it would find any arm64 libraries that the host has. */
 		"-E", "LD_LIBRARY_PATH=/lib:/usr/lib",
 		"-d", "in_asm,exec,nochain,page,strace", "-D", log, join(root, argv[0]), NULL
