@@ -49,10 +49,12 @@ done
 cs_python damage huge-buffer raw huge $((9 << 28))
 cs_check_stacks huge
 
-# Only the threads that they ran tell these sources apart.
-cs_record crowded --path --sink shared --cpus 4 --threads 8 --instructions 6e5 mix
+# With several IDs unexplained, some trace may have to be skipped, but not in silence.
+cs_record crowded --sink shared --cpus 4 --threads 8 --instructions 6e5 mix
 cs_python damage no-hw-id crowded ids-missing 1 2 3
-decodes ids-missing
+cs_check_stacks ids-missing --min-full 15
+cs_python check stacks ids-missing <ids-missing.stacks 2>/dev/null ||
+	cs_said ids-missing 'No hardware ID record'
 
 # A pipe is refused with a remedy, which works.
 cs_python damage pipe raw pipe

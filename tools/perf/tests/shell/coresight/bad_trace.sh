@@ -38,15 +38,15 @@ for timestamp in 1 12; do
 done
 
 for sink in raw formatted; do
-	cs_record truncated --sink "$sink" --truncate 3 --threads 2 --instructions 2e6 mix
+	cs_record truncated --sink "$sink" --truncate 3 --period 1009 --threads 2 --instructions 2e6 mix
 	# The record's flag does not say which end was lost, so neither can be trusted.
 	cs_check_stacks truncated --some gap --min-full 95
 	cs_said truncated 'were lost.*larger buffers'
 
-	cs_record wrapped --sink "$sink" --snapshot 20000 --threads 2 --instructions 2e6 mix
+	cs_record wrapped --sink "$sink" --snapshot 20000 --period 1009 --threads 2 --instructions 2e6 mix
 	cs_check_stacks wrapped --some gap
 done
-cs_record wrapped --mode system-wide --snapshot 20000 --instructions 2e6 mix
+cs_record wrapped --mode system-wide --snapshot 20000 --period 1009 --instructions 2e6 mix
 cs_check_stacks wrapped --some gap
 
 cs_python damage lost-aux-records raw lost-records 3

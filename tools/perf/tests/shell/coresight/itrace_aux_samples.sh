@@ -13,7 +13,7 @@ cs_check_chains samples
 cs_record small --aux-sample 512 --sync-period 600 --threads 3 --instructions 1e6 mix
 cs_check_stacks small --some gap
 
-cs_try no-timestamps --aux-sample 8192 --timestamp 0 --threads 3 text
+cs_try no-timestamps --aux-sample 8192 --timestamp 0 --period 1009 --threads 3 text
 cs_try per-thread --aux-sample 8192 --timestamp 0 --mode per-thread --return-stack text
 # With no times, any system call may be the one that replaced a library.
 cs_record replaced --aux-sample 8192 --timestamp 0 --threads 3 --instructions 1e6 mix

@@ -10,10 +10,11 @@ for sink in raw formatted; do
 	cs_try "pause-$sink" --sink "$sink" --period 2003 --resume-period 4513 --threads 3 mix
 	cs_check_stacks "pause-$sink" --some gap --some zero-ip
 done
-cs_try pause-vhe --unit vhe --timestamp 1 --period 2003 --resume-period 4513 --threads 3 mix
+cs_try pause-vhe --unit vhe --period 2003 --resume-period 4513 --threads 3 mix
 cs_try short-windows --windows --period 150 --resume-period 4001 --threads 3 mix
 
-cs_record strobed --unit juno --strobe-on 3000 --strobe-off 4000 --instructions 1e6 mix
+cs_record strobed --unit juno --strobe-on 3000 --strobe-off 4000 --period 1009 \
+	--instructions 1e6 mix
 # A window can close during a visit to the kernel, and a zero-IP sample then gets nothing.
 cs_check_stacks strobed --some gap --min-full 97
 cs_check_views strobed

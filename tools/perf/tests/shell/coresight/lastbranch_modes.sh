@@ -12,12 +12,12 @@ cs_try thread-formatted --mode per-thread --cpus 3 --unit juno --sink shared mix
 cs_try thread-no-context --mode per-thread --no-context-ids --no-sample-cpu mix
 cs_try threads --mode per-thread --threads 3 mix
 
-cs_try system-wide --mode system-wide --aux-size 16384 --threads 2 mix text
+cs_try system-wide --mode system-wide --aux-size 16384 --period 1009 --threads 2 mix text
 cs_try no-cpu --no-sample-cpu --threads 3 mix
 cs_try no-context --no-context-ids --threads 3 mix
 cs_try no-switches --no-switch-events --threads 3 mix
 cs_try call-chains --call-chains --threads 3 mix
-cs_try snapshot --snapshot 1048576 --threads 3 mix
+cs_try snapshot --snapshot 1048576 --period 1009 --threads 3 mix
 
 cs_try flood --timestamp 1 --threads 3 mix
 cs_try markers --timestamp-markers --threads 3 mix

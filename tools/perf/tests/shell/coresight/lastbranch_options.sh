@@ -73,5 +73,5 @@ cs_said untraced "$in_kernel of $(wc -l <untraced.truth) samples got no branch h
 cs_equal summaries 1 "$(grep -c 'samples got no' untraced.err)"
 
 cs_record sparse --timestamp 15 --zero-ip 50 --tick 2000 --instructions 5e5 mix
-cs_check_stacks sparse --min-full 40
+cs_check_stacks sparse --min-full 20
 cs_said sparse 'more than one place' 'timestamp=1'

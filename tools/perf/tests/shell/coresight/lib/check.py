@@ -12,6 +12,7 @@ import argparse
 import re
 import sys
 from collections import Counter
+from pathlib import Path
 from typing import Iterator
 
 import truth
@@ -60,6 +61,7 @@ def tally(args: argparse.Namespace) -> Counter[str]:
         verdict = "wrong" if not right else "short" if found < due else "full" if due else "gap"
         n[verdict] += 1
         n["due"] += due > 0
+        n["bare"] += due > 0 and not found
         n["zero-ip"] += verdict == "full" and not sample.ip
         n["kernel"] += verdict == "full" and sample.ip >> 63
         if verdict in ("wrong", "short") and n[verdict] <= args.show:
@@ -82,6 +84,8 @@ def main() -> None:
     parser.add_argument("--max-wrong", type=float, default=0, metavar="PERCENT")
     parser.add_argument("--some", action="append", default=[], choices=["zero-ip", "kernel", "gap"],
                         help="fail unless samples of this kind were there, and right")
+    parser.add_argument("--messages", type=Path, metavar="FILE",
+                        help="perf's, which must be empty unless a sample lacks what it was due")
     parser.add_argument("--show", type=int, default=1, metavar="N",
                         help="how many wrong and short ones to print")
     args = parser.parse_args()
@@ -96,6 +100,8 @@ def main() -> None:
         sys.exit("Too many are wrong.")
     if args.min_full and (not n["due"] or 100 * n["full"] < args.min_full * n["due"]):
         sys.exit("Too few are full.")
+    if args.messages and args.messages.read_text() and not n["bare"]:
+        sys.exit(f"A needless message: {args.messages.read_text()}")
     for kind in args.some:
         if not n[kind]:
             sys.exit(f"There is no right {kind} sample.")

@@ -47,10 +47,10 @@ cs_capture() {
 }
 
 # cs_record NAME [OPTION...] PROGRAM...: writes NAME.data and its truth.
-# "cs-sim --help" lists the options.
+# "cs-sim --help" lists the options. CS_SEED varies every test's recordings.
 cs_record() {
 	echo "Recording $*"
-	cs-sim record --symfs symfs --output "$@"
+	cs-sim record --symfs symfs --seed "${CS_SEED:-1}" --output "$@"
 }
 
 # cs_perf COMMAND NAME [OPTION...]: runs perf on NAME.data. Its messages go to NAME.err.
@@ -133,8 +133,7 @@ cs_check_views() {
 # instructions unless it says otherwise, gets its true stacks in every view.
 cs_try() {
 	cs_record "$1" --instructions 1e6 "${@:2}"
-	cs_check_stacks "$1"
-	cs_silent "$1"
+	cs_check_stacks "$1" --messages "$1.err"
 	cs_check_views "$1"
 }
 

@@ -63,6 +63,9 @@ u64 kernel__vector(enum entry entry, u64 from)
 
 static void handle_tick(struct cpu *cpu)
 {
+	/* The interrupt that a sample skids into stands for some other device's. */
+	if (cpu->clock < cpu->next_tick)
+		return;
 	cpu->next_tick = cpu->clock + random_about(opt.tick);
 	if (one_in(3) || machine.draining)
 		cpu->must_schedule = true;

@@ -137,6 +137,13 @@ static void do_exec(struct cpu *cpu)
 	record__comm(cpu__origin(cpu), basename(task->program->mappings.at->name), true);
 }
 
+/* The loader may map a file twice at one place, which changes no code. */
+static bool replaces(const struct mapping *new, const struct mapping *old)
+{
+	return old->start < new->start + new->size && new->start < old->start + old->size &&
+	       (strcmp(old->name, new->name) || old->start - old->offset != new->start - new->offset);
+}
+
 static void do_mmaps(struct cpu *cpu)
 {
 	struct task *task = cpu->task;
@@ -147,7 +154,7 @@ static void do_mmaps(struct cpu *cpu)
 		const struct mapping *map = &maps[task->nr_mapped++];
 
 		for (const struct mapping *old = maps; old < map; old++) {
-			if (old->start < map->start + map->size && map->start < old->start + old->size)
+			if (replaces(map, old))
 				cut_at_entry(task);
 		}
 		record__mmap(cpu__origin(cpu), map);

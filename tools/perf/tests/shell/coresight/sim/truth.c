@@ -111,8 +111,11 @@ void truth__close(void)
 	FILE *calls = xfopen(join(opt.output, ".calls"), "w");
 	FILE *facts = xfopen(join(opt.output, ".samples"), "w");
 
-	vec_for_each(sample, &samples)
-		write_sample(*sample, truth, calls, facts);
+	vec_for_each(sample, &samples) {
+		/* The recording can end while an idle CPU is still in its handler. */
+		if ((*sample)->time)
+			write_sample(*sample, truth, calls, facts);
+	}
 	xfclose(truth);
 	xfclose(calls);
 	xfclose(facts);
