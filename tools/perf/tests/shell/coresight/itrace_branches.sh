@@ -33,10 +33,15 @@ stretches=$(awk '$5 ~ /^(irq|fault)$/ && $3 == began[$2] { n-- }
 		 { n += $5 == "begin"; began[$2] = $5 == "begin" ? $4 : "" }
 		 END { print n }' trbe.path)
 cs_equal "begin marks" "$stretches" "$(grep -c 'tr strt' branches)"
-# As in unmodified perf, a CPU's last stretch can lack its end mark.
-ends=$(grep -c 'tr end' branches)
-((ends <= stretches && ends >= stretches - 2)) || cs_fail "$ends end marks for $stretches stretches"
-cs_equal "system calls" "$(grep -c syscall trbe.path)" "$(grep -c 'tr end *syscall' branches)"
+
+# As in unmodified perf, the last stretch on each of the two CPUs can lack its end mark.
+check_ends() {
+	local lacking=$(($2 - $(grep -c "$1" branches)))
+
+	((lacking >= 0 && lacking <= 2)) || cs_fail "$lacking of $2 marks '$1' are missing"
+}
+check_ends 'tr end' "$stretches"
+check_ends 'tr end *syscall' "$(grep -c syscall trbe.path)"
 
 # Samples and side-band events come out as one sequence in time.
 cs_perf script shared --itrace=b --ns --show-switch-events --show-mmap-events -F time |
