@@ -34,14 +34,14 @@ def draw(rows: dict[str, list[Bar]]) -> str:
         return PLOT * (power - low) / (high - low)
 
     parts = [box(0, 0, width, height, "white"),
-             text(LABELS - 10, bottom + BAR + 4, "Whole process, simulated input", "end")]
+             text(LABELS - 10, 2 * BAR - 2, "Whole process, simulated input:", "end")]
     for i, (name, colour) in enumerate(SERIES):
         x = LABELS + i * PLOT / 3
         parts += [box(x, BAR, BAR, BAR, colour), text(x + BAR + 6, 2 * BAR - 2, name)]
     for power in range(low, high + 1):
         x = LABELS + length(power)
         parts += [box(x, TOP - 6, 1, bottom - TOP + 6, "#dadce0"),
-                  text(x + 8, bottom + BAR + 4, f"{10.0 ** power:g} s", "middle")]
+                  text(x, bottom + BAR + 4, f"{10.0 ** power:g} s", "middle")]
     for i, (title, bars) in enumerate(rows.items()):
         y = TOP + i * ROW
         parts.append(text(LABELS - 10, y + BAR + 4, title, "end"))

@@ -81,6 +81,7 @@ MORE = [
     Row("dense", "30 million instructions: i1000il64", "medium",
         "script --itrace=i1000il64 -F tid,time,ip,brstack", excerpts("i1000il64")),
     Row("flood", "100 MB, timestamp=1: L64", "flood"),
+    # Unmodified perf ignores the trace in these, and so prints no stacks.
     Row("aux-samples", "5,000 AUX samples: L64", "aux-samples"),
     Row("tiny", "100,000 instructions: L64", "tiny"),
     Row("huge", "1 GB: L64", "huge"),

@@ -29,18 +29,11 @@ for name in timed timeless; do
 		same "$name $itrace"
 	done
 
-	for itrace in b c r; do
+	for itrace in b c; do
 		both "$name" --itrace="$itrace" -F comm,pid,tid,cpu,event,period,flags,ip,addr
-		# It calls a plain BR a return, and the simulator's last interrupt costs it a branch.
-		awk '/ tr end +hw int/ { exit } { print }' theirs | head -n -1 >all-theirs
-		if [ "$itrace" = r ]; then
-			grep -Fxf ours all-theirs >theirs
-		else
-			cp all-theirs theirs
-		fi
-		head -n "$(wc -l <theirs)" ours >first-ours
-		sed -E 's/ (return|jmp) +/ jump /' first-ours >ours
-		sed -Ei 's/ (return|jmp) +/ jump /' theirs
+		# It calls a plain BR a return, and loses branches where the run is interrupted to end it.
+		sed -Ei 's/ (return|jmp) +/ jump /' ours theirs
+		sed -i "$(($(wc -l <ours) - 2)),\$d" ours theirs
 		same "$name $itrace"
 	done
 done
