@@ -13,6 +13,11 @@ done
 cs_try pause-vhe --unit vhe --period 2003 --resume-period 4513 --threads 3 mix
 cs_try short-windows --windows --period 150 --resume-period 4001 --threads 3 mix
 
+# The thread leaves a CPU while traced and comes back while paused, with no switch records.
+cs_record migrating --no-switch-events --cpus 4 --tick 700 --zero-ip 60 --period 709 \
+	--resume-period 1709 --instructions 5e5 mix
+cs_check_stacks migrating --some gap --min-full 85
+
 cs_record strobed --unit juno --strobe-on 3000 --strobe-off 4000 --period 1009 \
 	--instructions 1e6 mix
 # A window can close during a visit to the kernel, and a zero-IP sample then gets nothing.
