@@ -10,7 +10,11 @@
 
 #include "util/etm-decoder/decoder.h"
 
-#define BYTES(...)	(const u8[]){ __VA_ARGS__ }, sizeof((const u8[]){ __VA_ARGS__ })
+#define LIST(...)	__VA_ARGS__
+#define ARRAY(...)	((const u8[]){ __VA_ARGS__ })
+
+/* Two arguments: the bytes, and how many. */
+#define BYTES(...)	LIST(ARRAY(__VA_ARGS__), sizeof(ARRAY(__VA_ARGS__)))
 
 /* Instructions. Offsets are in instructions. */
 #define NOP		0xd503201f
@@ -28,20 +32,20 @@
 /* Where the code is. Packets name instruction @n of it, below 128. */
 #define CODE_START	0x400000
 
-#define SYNC		0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x80, 0x01, 0x00
+#define SYNC		LIST(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x80, 0x01, 0x00)
 #define TRACE_ON	0x04
-#define OVERFLOW	0x00, 0x05
+#define OVERFLOW	LIST(0x00, 0x05)
 #define MARKER		0x88
 #define ATOM_E		0xf7
 #define ATOM_N		0xf6
-#define STAMP(time)	0x02, time
-#define ADDRESS(n)	0x95, n
-#define ANCHOR(n, info)	0x85, n, 0x00, 0x40, 0, 0, 0, 0, 0, info, 7, 0, 0, 0
+#define STAMP(time)	LIST(0x02, time)
+#define ADDRESS(n)	LIST(0x95, n)
+#define ANCHOR(n, info)	LIST(0x85, n, 0x00, 0x40, 0, 0, 0, 0, 0, info, 7, 0, 0, 0)
 #define USER(n)		ANCHOR(n, 0xb0)
 #define KERNEL(n)	ANCHOR(n, 0xb1)
-#define IRQ(n)		0x06, 0x1d, ADDRESS(n)
-#define IRQ_AT_TARGET(n) 0x06, 0x5c, ADDRESS(n)
-#define SYSCALL(n)	0x06, 0x05, ADDRESS(n)
+#define IRQ(n)		LIST(0x06, 0x1d, ADDRESS(n))
+#define IRQ_AT_TARGET(n) LIST(0x06, 0x5c, ADDRESS(n))
+#define SYSCALL(n)	LIST(0x06, 0x05, ADDRESS(n))
 
 extern const struct etm_unit etm_test_ete, etm_test_v4;
 

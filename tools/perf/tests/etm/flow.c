@@ -93,8 +93,8 @@ static bool tells(const struct etm_unit *unit, const u8 *bytes, size_t size, con
 	return tells_of((struct etm_test_trace){ unit, code, sizeof(code), bytes, size }, expected);
 }
 
-#define START(n)	SYNC, TRACE_ON, USER(n)
-#define CALL_AND_RETURN	ATOM_E, ATOM_E, ADDRESS(2)
+#define START(n)	LIST(SYNC, TRACE_ON, USER(n))
+#define CALL_AND_RETURN	LIST(ATOM_E, ATOM_E, ADDRESS(2))
 
 static int test__branches(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
@@ -161,26 +161,30 @@ static int test__sync_points(struct test_suite *test __maybe_unused, int subtest
 	return TEST_OK;
 }
 
-#define PADDING_8	0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80
-#define PADDING_48	PADDING_8, PADDING_8, PADDING_8, PADDING_8, PADDING_8, PADDING_8
+#define PADDING_8	LIST(0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80)
+#define PADDING_48	LIST(PADDING_8, PADDING_8, PADDING_8, PADDING_8, PADDING_8, PADDING_8)
 
 static int test__gaps(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	TEST_ASSERT_VAL("Trace On at the same address", tells(&etm_test_v4,
-		BYTES(START(0), ATOM_E, TRACE_ON, USER(6), IRQ(7)), "*0 1>6 filtered@6 *6 exception@7"));
+	TEST_ASSERT_VAL("Trace On at the same address",
+			tells(&etm_test_v4, BYTES(START(0), ATOM_E, TRACE_ON, USER(6), IRQ(7)),
+			      "*0 1>6 filtered@6 *6 exception@7"));
 	TEST_ASSERT_VAL("overflow", tells(&etm_test_v4,
 		BYTES(START(0), CALL_AND_RETURN, OVERFLOW, START(6), IRQ(7)),
 		"*0 1>6 7>2 overflow@2 | *6 exception@7"));
 	TEST_ASSERT_VAL("missing code", tells(&etm_test_v4,
 		BYTES(START(12), ATOM_E, ATOM_E, ATOM_E, ADDRESS(6), IRQ(7)),
 		"*12 12>112 unreadable@112 6 exception@7"));
-	TEST_ASSERT_VAL("an exception beyond a branch takes back what was not proved", tells(&etm_test_v4,
-		BYTES(START(0), CALL_AND_RETURN, ATOM_E, IRQ(3)), "*0 1>6 7>2 mismatch@2"));
+	TEST_ASSERT_VAL("an exception beyond a branch takes back what was not proved",
+			tells(&etm_test_v4, BYTES(START(0), CALL_AND_RETURN, ATOM_E, IRQ(3)),
+			      "*0 1>6 7>2 mismatch@2"));
 	TEST_ASSERT_VAL("a call that is not taken", tells(&etm_test_v4,
 		BYTES(START(0), ATOM_N, ATOM_E), "mismatch"));
-	TEST_ASSERT_VAL("what comes just before a bad packet is not believed", tells(&etm_test_v4,
-		BYTES(START(0), ATOM_E, PADDING_48, 0x80, ATOM_E, ADDRESS(2), 0x93, START(6), IRQ(7)),
-		"*0 1>6 damaged@6 | *6 exception@7"));
+	TEST_ASSERT_VAL("what comes just before a bad packet is not believed",
+			tells(&etm_test_v4,
+			      BYTES(START(0), ATOM_E, PADDING_48, 0x80, ATOM_E, ADDRESS(2), 0x93,
+				    START(6), IRQ(7)),
+			      "*0 1>6 damaged@6 | *6 exception@7"));
 	return TEST_OK;
 }
 
@@ -188,11 +192,16 @@ static int test__left_to_opencsd(struct test_suite *test __maybe_unused, int sub
 {
 	struct etm_unit speculating = etm_test_ete;
 
-	TEST_ASSERT_VAL("A32", tells_of((struct etm_test_trace){ &etm_test_v4, code32, sizeof(code32),
-		BYTES(SYNC, TRACE_ON, ANCHOR(0, 0xa0), ATOM_E, ATOM_N, IRQ(2)) },
-		"*0 1>0 exception@2"));
-	TEST_ASSERT_VAL("T32", tells_of((struct etm_test_trace){ &etm_test_v4, code32, sizeof(code32),
-		BYTES(SYNC, TRACE_ON, ANCHOR(0, 0xa0), 0x96, 4, ATOM_E, ATOM_N) }, "*2 3>2 off@4"));
+	TEST_ASSERT_VAL("A32",
+			tells_of((struct etm_test_trace){ &etm_test_v4, code32, sizeof(code32),
+							  BYTES(SYNC, TRACE_ON, ANCHOR(0, 0xa0),
+								ATOM_E, ATOM_N, IRQ(2)) },
+				 "*0 1>0 exception@2"));
+	TEST_ASSERT_VAL("T32",
+			tells_of((struct etm_test_trace){ &etm_test_v4, code32, sizeof(code32),
+							  BYTES(SYNC, TRACE_ON, ANCHOR(0, 0xa0),
+								0x96, 4, ATOM_E, ATOM_N) },
+				 "*2 3>2 off@4"));
 
 	speculating.idr8 = 8;
 	TEST_ASSERT_VAL("a cancelled atom", tells(&speculating,
@@ -207,7 +216,8 @@ static void keep_stamps(void *data, const struct etm_path *path)
 	etm_array__for_each(&path->stamps, stamp)
 		tell(story, "%d@%u ", (int)stamp->time, stamp->insns);
 	etm_array__for_each(&path->runs, run)
-		tell(story, "[%u,%u%s]", run->first_stamp, run->end_stamp, run->exit_stamped ? "+" : "");
+		tell(story, "[%u,%u%s]", run->first_stamp, run->end_stamp,
+		     run->exit_stamped ? "+" : "");
 }
 
 static bool dates(const struct etm_unit *unit, const u8 *bytes, size_t size, const char *expected)

@@ -7,7 +7,7 @@
 #include "fixture.h"
 
 #define ID(id)		((id) << 1 | 1)
-#define BARRIER_WORD	0xff, 0xff, 0xff, 0x7f
+#define BARRIER_WORD	LIST(0xff, 0xff, 0xff, 0x7f)
 
 static struct etm_unframer unframer;
 
@@ -37,8 +37,9 @@ static int test__changes_of_id(struct test_suite *test __maybe_unused, int subte
 		BYTES(0x20, 0x21, ID(0x10), 0xa1, 0xa2, 0xa3, ID(0x12), 0xa4,
 		      0xb0, 0xb1, ID(0), 0x00, 0x00, 0x00, ID(0x10), 0x08,
 		      0xc0, 0xc1, ID(0), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0));
-	TEST_ASSERT_VAL("a delayed ID leaves one byte behind; the last one applies to the next frame",
-			holds(0x10, BYTES(0xa1, 0xa2, 0xa3, 0xa4, 0xc0, 0xc1)));
+	TEST_ASSERT_VAL(
+		"a delayed ID leaves one byte behind; the last one applies to the next frame",
+		holds(0x10, BYTES(0xa1, 0xa2, 0xa3, 0xa4, 0xc0, 0xc1)));
 	TEST_ASSERT_VAL("the other unit", holds(0x12, BYTES(0xb0, 0xb1)));
 	TEST_ASSERT_VAL("padding is no unit's", bitmap_weight(unframer.seen, ETM_NR_IDS) == 2);
 	return TEST_OK;
@@ -51,11 +52,13 @@ static int test__bad_frames(struct test_suite *test __maybe_unused, int subtest 
 	size_t size = sizeof(frames);
 
 	unframer.id = 0x10;
-	TEST_ASSERT_VAL("barrier", etm_unframer__run(&unframer, frames, &size) == ETM_FRAME_BARRIER);
+	TEST_ASSERT_VAL("barrier",
+			etm_unframer__run(&unframer, frames, &size) == ETM_FRAME_BARRIER);
 	TEST_ASSERT_VAL("what came before it is kept", size == 16 && unframer.size[0x10] == 15);
 	TEST_ASSERT_VAL("what follows it is nobody's", unframer.id == ETM_ID_NONE);
 
-	TEST_ASSERT_VAL("reserved ID", unframe(0x10, BYTES(ID(0x72), [15] = 0)) == ETM_FRAME_DAMAGED);
+	TEST_ASSERT_VAL("reserved ID",
+			unframe(0x10, BYTES(ID(0x72), [15] = 0)) == ETM_FRAME_DAMAGED);
 	TEST_ASSERT_VAL("flush ID", unframe(0x10, BYTES(ID(0x7b), [15] = 0)) == ETM_FRAMES_DONE);
 	TEST_ASSERT_VAL("wiped", unframe(0x10, BYTES([15] = 0)) == ETM_FRAME_DAMAGED);
 	TEST_ASSERT_VAL("padding", unframe(ETM_ID_NONE, BYTES([15] = 0)) == ETM_FRAMES_DONE);
@@ -77,7 +80,8 @@ static int test__sync_search(struct test_suite *test __maybe_unused, int subtest
 		TEST_ASSERT_VAL("after more zeros", etm_sync__find(bytes, sizeof(bytes)) == at);
 
 		bytes[at] = ATOM_E;
-		TEST_ASSERT_VAL("not with ten", etm_sync__find(bytes, sizeof(bytes)) == sizeof(bytes));
+		TEST_ASSERT_VAL("not with ten",
+				etm_sync__find(bytes, sizeof(bytes)) == sizeof(bytes));
 	}
 	return TEST_OK;
 }
@@ -95,7 +99,8 @@ static int test__heads(struct test_suite *test __maybe_unused, int subtest __may
 
 	etm_head__parse(&head, unit, BYTES(SYNC, STAMP(5), ATOM_E, USER(3), IRQ(4), STAMP(9)));
 	TEST_ASSERT_VAL("an atom in the head", head.size == 17 && !head.trace_on);
-	TEST_ASSERT_VAL("a time from before it does not count", head.timestamp == 9 && !head.prompt);
+	TEST_ASSERT_VAL("a time from before it does not count",
+			head.timestamp == 9 && !head.prompt);
 
 	TEST_ASSERT_VAL("no Trace Info", !etm_head__parse(&head, unit, BYTES([11] = 0x80, ATOM_E)));
 	TEST_ASSERT_VAL("speculation", !etm_head__parse(&head, unit, BYTES([11] = 0x80, 1, 4, 2)));

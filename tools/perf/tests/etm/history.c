@@ -8,14 +8,15 @@
 #include "tests/tests.h"
 #include "util/branch.h"
 #include "util/callchain.h"
-#include "util/cs-etm-engine/history.h"
+#include "util/cs-etm-engine/branches.h"
+#include "util/cs-etm-engine/chains.h"
 #include "util/cs-etm-engine/place.h"
 #include "util/cs-etm-engine/sideband.h"
 #include "util/cs-etm-engine/slices.h"
 #include "util/evsel.h"
 #include "util/sample.h"
 
-#define NR_CPUS		2
+#define CPUS		2
 #define MAX_PERIODS	8
 #define DEPTH		4
 #define THREAD		100
@@ -25,7 +26,7 @@ static struct {
 	struct cs_recording rec;
 	struct cs_sideband sideband;
 	struct cs_paths paths;
-	struct cs_history history;
+	struct cs_chains chains;
 	struct cs_placer placer;
 	struct cs_cpu *cpu;		/* the one being described */
 	struct etm_path *path;
@@ -46,7 +47,7 @@ static void end_world(void)
 {
 	if (!world.paths.rec)
 		return;
-	cs_history__exit(&world.history);
+	cs_chains__exit(&world.chains);
 	cs_paths__exit(&world.paths);
 	cs_sideband__exit(&world.sideband);
 	cs_recording__exit(&world.rec);
@@ -60,10 +61,10 @@ static void new_world(void)
 	end_world();
 	*rec = (struct cs_recording){
 		.scope = CS_SCOPE_ALL, .pid_format = CS_ETM_PIDFMT_CTXTID, .clock = CS_CLOCK_PERF,
-		.timed = true, .has_switches = true, .all_cpus = true, .nr_numbered = NR_CPUS,
+		.timed = true, .has_switches = true, .all_cpus = true, .nr_numbered = CPUS,
 	};
 	cs_threads__init(&rec->threads);
-	for (int nr = 0; nr < NR_CPUS; nr++) {
+	for (int nr = 0; nr < CPUS; nr++) {
 		struct cs_cpu *cpu = must(zalloc(sizeof(*cpu)));
 
 		cpu->nr = nr;
@@ -72,7 +73,7 @@ static void new_world(void)
 		add(&rec->cpus, cpu);
 	}
 	cs_paths__init(&world.paths, rec);
-	cs_history__init(&world.history, &world.paths);
+	cs_chains__init(&world.chains, &world.paths);
 	world.placer.paths = &world.paths;
 }
 
@@ -184,11 +185,13 @@ static bool gets(enum cs_scope scope, int cpu, u64 time, u64 ip, const char *exp
 	struct branch_stack *stack = must(cs_branch_stack__new(DEPTH));
 	int length = 0;
 
-	strcpy(world.text, !place(cpu, time, ip) ? "unplaced" : world.placer.nr > 1 ? "ambiguous" : "");
+	strcpy(world.text, !place(cpu, time, ip) ? "unplaced" :
+			   world.placer.nr > 1	 ? "ambiguous" :
+						   "");
 	if (!world.text[0]) {
 		struct cs_point point = placed_point();
 
-		cs_history__branches(&world.history, &point, scope, time, stack, DEPTH);
+		cs_branches__collect(&world.paths, &point, scope, time, stack, DEPTH);
 	}
 	for (u64 i = 0; i < stack->nr; i++)
 		length += scnprintf(world.text + length, sizeof(world.text) - length, "%s%d>%d",
@@ -211,7 +214,7 @@ static bool gets_chain(int cpu, u64 time, u64 ip, const char *expected)
 	if (place(cpu, time, ip)) {
 		struct cs_point point = placed_point();
 
-		cs_history__calls(&world.history, &point, CS_SCOPE_ALL, true, chain, DEPTH);
+		cs_chains__collect(&world.chains, &point, CS_SCOPE_ALL, true, chain, DEPTH);
 	}
 	world.text[0] = '\0';
 	for (u64 i = 1; i < chain->nr; i++)
@@ -233,7 +236,8 @@ static int test__kernel_visits(struct test_suite *test __maybe_unused, int subte
 
 	TEST_ASSERT_VAL("IP 0 in a system call", user_gets(0, 25, 0, "24>40 8>20"));
 	TEST_ASSERT_VAL("which adds no entry", user_gets(0, 45, 64, "48>60 24>40 8>20"));
-	TEST_ASSERT_VAL("nor does another thread", user_gets(0, 85, 104, "84>100 68>80 48>60 24>40"));
+	TEST_ASSERT_VAL("nor does another thread",
+			user_gets(0, 85, 104, "84>100 68>80 48>60 24>40"));
 	TEST_ASSERT_VAL("a signal cuts", user_gets(0, 105, 524, "504>520"));
 	TEST_ASSERT_VAL("a system call is no interrupt", user_gets(0, 25, 44, "unplaced"));
 	TEST_ASSERT_VAL("the other thread's interrupt", user_gets(0, 65, 64, "unplaced"));
@@ -315,7 +319,8 @@ static int test__kernel_trace(struct test_suite *test __maybe_unused, int subtes
 	begin(THREAD, 1, false, 824, 40); branch(ETM_INSN_ERET, 828, 24); end(ETM_END_FLOWS_ON, 24);
 	begin(THREAD, 0, false, 24, 50); jump(28, 40); irq(44, 60);
 
-	TEST_ASSERT_VAL("not its own handler", gets(CS_SCOPE_ALL, 0, 37, 824, "804>820 24>800 8>20"));
+	TEST_ASSERT_VAL("not its own handler",
+			gets(CS_SCOPE_ALL, 0, 37, 824, "804>820 24>800 8>20"));
 	TEST_ASSERT_VAL("kernel only", gets(CS_SCOPE_KERNEL, 0, 37, 824, "804>820"));
 	TEST_ASSERT_VAL("IP 0", user_gets(0, 37, 0, "8>20"));
 	TEST_ASSERT_VAL("both", gets(CS_SCOPE_ALL, 0, 65, 44, "28>40 828>24 904>824 824>900"));
@@ -333,7 +338,9 @@ static int test__call_chains(struct test_suite *test __maybe_unused, int subtest
 	irq(204, 20);
 	resume(THREAD, 204, 30); branch(ETM_INSN_RETURN, 208, 108); branch(ETM_INSN_CALL, 112, 300);
 	irq(304, 40);
-	resume(THREAD, 304, 50); branch(ETM_INSN_LINK_JUMP, 308, 16); branch(ETM_INSN_CALL, 20, 400);
+	resume(THREAD, 304, 50);
+	branch(ETM_INSN_LINK_JUMP, 308, 16);
+	branch(ETM_INSN_CALL, 20, 400);
 	irq(404, 60);
 
 	TEST_ASSERT_VAL("two calls", gets_chain(0, 25, 204, "204 108 12"));

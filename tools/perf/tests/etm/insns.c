@@ -62,7 +62,8 @@ static int test__etm_insns(struct test_suite *test __maybe_unused, int subtest _
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		s32 offset = 0;
 
-		TEST_ASSERT_VAL(cases[i].name, a64__classify(cases[i].opcode, &offset) == cases[i].insn);
+		TEST_ASSERT_VAL(cases[i].name,
+				a64__classify(cases[i].opcode, &offset) == cases[i].insn);
 		TEST_ASSERT_VAL(cases[i].name, offset == cases[i].offset);
 		TEST_ASSERT_VAL(cases[i].name,
 				a64__is_svc(cases[i].opcode) == !strcmp(cases[i].name, "svc"));

@@ -44,15 +44,15 @@ static int test__atoms(struct test_suite *test __maybe_unused, int subtest __may
 		{ BYTES(0xf4), "EEEEEEEEEEEEEEEEEEEEEEEN" },
 		{ BYTES(0xf6, 0xd9, 0xe0, 0xf7), "NENEEENE" },
 		/* Too many for one batch. */
-		{ BYTES(0xd4, 0xd4, 0xf4, 0xf7), "EEEEEEEEEEEEEEEEEEEEEEEE"
-		  "EEEEEEEEEEEEEEEEEEEEEEENE" },
+		{ BYTES(0xd4, 0xd4, 0xf4, 0xf7),
+		  "EEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEEENE" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		char found[ETM_MAX_ATOMS + 1] = {};
 
-		TEST_ASSERT_VAL(cases[i].atoms, parse(&etm_test_v4, cases[i].bytes, cases[i].size) ==
-				ETM_PACKET_ATOMS);
+		TEST_ASSERT_VAL(cases[i].atoms, parse(&etm_test_v4, cases[i].bytes,
+						      cases[i].size) == ETM_PACKET_ATOMS);
 		for (unsigned int n = 0; n < packet.nr_atoms; n++)
 			found[n] = packet.atoms >> n & 1 ? 'E' : 'N';
 		TEST_ASSERT_VAL(cases[i].atoms, !strcmp(found, cases[i].atoms));
@@ -60,7 +60,7 @@ static int test__atoms(struct test_suite *test __maybe_unused, int subtest __may
 	return TEST_OK;
 }
 
-#define FULL_ADDRESS	0x9d, 0x7f, 0x7f, 0x33, 0x44, 0x55, 0x66, 0x77, 0x88
+#define FULL_ADDRESS	LIST(0x9d, 0x7f, 0x7f, 0x33, 0x44, 0x55, 0x66, 0x77, 0x88)
 
 static int test__addresses(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
@@ -83,8 +83,8 @@ static int test__addresses(struct test_suite *test __maybe_unused, int subtest _
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		TEST_ASSERT_VAL(cases[i].name, parse(&etm_test_ete, cases[i].bytes, cases[i].size) ==
-				ETM_PACKET_ADDRESS);
+		TEST_ASSERT_VAL(cases[i].name, parse(&etm_test_ete, cases[i].bytes,
+						     cases[i].size) == ETM_PACKET_ADDRESS);
 		TEST_ASSERT_VAL(cases[i].name, parser.address[0] == cases[i].address);
 	}
 	return TEST_OK;
@@ -126,9 +126,11 @@ static int test__exceptions(struct test_suite *test __maybe_unused, int subtest 
 			!packet.new_context && parser.address[0] == 12);
 	TEST_ASSERT_VAL("at a target", parse(&etm_test_v4, BYTES(IRQ_AT_TARGET(3))) ==
 			ETM_PACKET_EXCEPTION && packet.at_target);
-	TEST_ASSERT_VAL("with a context", parse(&etm_test_v4, BYTES(6, 5, 0x81, 0x31, ADDRESS(1))) ==
-			ETM_PACKET_EXCEPTION && packet.exception == ETM_EXCEPTION_CALL &&
-			packet.new_context && parser.context.el == 1);
+	TEST_ASSERT_VAL("with a context",
+			parse(&etm_test_v4, BYTES(6, 5, 0x81, 0x31, ADDRESS(1))) ==
+					ETM_PACKET_EXCEPTION &&
+				packet.exception == ETM_EXCEPTION_CALL && packet.new_context &&
+				parser.context.el == 1);
 	return TEST_OK;
 }
 
@@ -167,12 +169,13 @@ static int test__kinds(struct test_suite *test __maybe_unused, int subtest __may
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		enum etm_packet_type type;
+		size_t used;
 
 		etm_parser__init(&parser, cases[i].unit, cases[i].bytes, cases[i].size);
 		type = etm_parser__next(&parser, &packet);
 		TEST_ASSERT_VAL(cases[i].name, type == cases[i].type);
-		TEST_ASSERT_VAL(cases[i].name,
-				parser.pos == (type > ETM_PACKET_BAD ? parser.end : cases[i].bytes));
+		used = parser.pos - cases[i].bytes;
+		TEST_ASSERT_VAL(cases[i].name, used == (type > ETM_PACKET_BAD) * cases[i].size);
 	}
 	return TEST_OK;
 }

@@ -159,7 +159,8 @@ static int test__any_start(struct test_suite *test __maybe_unused, int subtest _
 		simulate(sim, seed);
 		for (int i = 0; i < 10; i++) {
 			size_t offset = choose(sim, sim->syncs[sim->nr_syncs - 1].offset + 1);
-			size_t sync = etm_bisect(n, 0, sim->nr_syncs, sim->syncs[n].offset < offset);
+			size_t sync =
+				etm_bisect(n, 0, sim->nr_syncs, sim->syncs[n].offset < offset);
 
 			TEST_ASSERT_VAL("from the next sync point",
 					decodes(sim, offset, sim->syncs[sync].branches, false));
@@ -224,7 +225,8 @@ static bool unframes_in_pieces(struct sink *sink)
 			return false;
 
 		for (int id = 1; id <= NR_UNITS; id++) {
-			if (memcmp(unframer->bytes[id], sink->sent[id] + received[id], unframer->size[id]))
+			if (memcmp(unframer->bytes[id], sink->sent[id] + received[id],
+				   unframer->size[id]))
 				return false;
 			received[id] += unframer->size[id];
 		}

@@ -11,7 +11,8 @@
 #include "util/sample.h"
 #include "util/session.h"
 #include "attach.h"
-#include "history.h"
+#include "branches.h"
+#include "chains.h"
 #include "place.h"
 
 enum lack {
@@ -40,22 +41,22 @@ static const char *const lack_texts[NR_LACKS] = {
  * struct cs_attach - the state for a session.
  * @rec: the recording.
  * @placer: finds each sample's exception.
- * @history: finds what led to it.
+ * @chains: the threads' call stacks.
  * @nr_branches: how many a sample gets; 0 without L.
  * @nr_calls: how long its call chain may be; 0 without G.
  * @stacks: the sample's, and one to compare with it.
- * @chains: likewise.
+ * @callchains: likewise.
  * @nr_samples: that wanted a history.
  * @lacking: how many got none, by reason.
  */
 struct cs_attach {
 	const struct cs_recording *rec;
 	struct cs_placer placer;
-	struct cs_history history;
+	struct cs_chains chains;
 	size_t nr_branches;
 	size_t nr_calls;
 	struct branch_stack *stacks[2];
-	struct ip_callchain *chains[2];
+	struct ip_callchain *callchains[2];
 	u64 nr_samples;
 	u64 lacking[NR_LACKS];
 };
@@ -66,7 +67,8 @@ static bool takes_samples(const struct cs_recording *rec, struct evsel *evsel)
 	       !evsel__is_dummy_event(evsel);
 }
 
-static const char *why_no_clock(const struct cs_recording *rec, const struct itrace_synth_opts *opts)
+static const char *why_no_clock(const struct cs_recording *rec,
+				const struct itrace_synth_opts *opts)
 {
 	if (opts->timeless_decoding)
 		return "Z says to ignore the trace's timestamps. Leave out Z.";
@@ -123,14 +125,14 @@ struct cs_attach *cs_attach__new(struct cs_paths *paths, const struct itrace_syn
 
 	attach->rec = paths->rec;
 	attach->placer.paths = paths;
-	cs_history__init(&attach->history, paths);
+	cs_chains__init(&attach->chains, paths);
 	attach->nr_branches = opts->add_last_branch ? opts->last_branch_sz : 0;
 	attach->nr_calls = opts->add_callchain ? opts->callchain_sz : 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(attach->stacks); i++) {
 		attach->stacks[i] = cs_branch_stack__new(attach->nr_branches);
-		attach->chains[i] = cs_callchain__new(attach->nr_calls);
-		if (!attach->stacks[i] || !attach->chains[i]) {
+		attach->callchains[i] = cs_callchain__new(attach->nr_calls);
+		if (!attach->stacks[i] || !attach->callchains[i]) {
 			cs_attach__delete(attach);
 			return NULL;
 		}
@@ -146,9 +148,9 @@ void cs_attach__delete(struct cs_attach *attach)
 
 	for (size_t i = 0; i < ARRAY_SIZE(attach->stacks); i++) {
 		free(attach->stacks[i]);
-		free(attach->chains[i]);
+		free(attach->callchains[i]);
 	}
-	cs_history__exit(&attach->history);
+	cs_chains__exit(&attach->chains);
 	cs_placer__exit(&attach->placer);
 	free(attach);
 }
@@ -175,11 +177,13 @@ static enum lack fill_branches(struct cs_attach *attach, enum cs_scope scope, u6
 	struct cs_point point = candidate(attach, 0);
 	enum cs_link cut;
 
-	cut = cs_history__branches(&attach->history, &point, scope, now, stack, attach->nr_branches);
+	cut = cs_branches__collect(attach->placer.paths, &point, scope, now, stack,
+				   attach->nr_branches);
 
 	for (size_t i = 1; i < attach->placer.nr; i++) {
 		point = candidate(attach, i);
-		cs_history__branches(&attach->history, &point, scope, now, other, attach->nr_branches);
+		cs_branches__collect(attach->placer.paths, &point, scope, now, other,
+				     attach->nr_branches);
 		if (other->nr != stack->nr ||
 		    memcmp(other->entries, stack->entries, stack->nr * sizeof(*stack->entries))) {
 			stack->nr = 0;
@@ -196,16 +200,16 @@ static enum lack fill_branches(struct cs_attach *attach, enum cs_scope scope, u6
 /* The candidates are at one address. The frames that they all have are right. */
 static int fill_calls(struct cs_attach *attach, enum cs_scope scope)
 {
-	struct ip_callchain *chain = attach->chains[0], *other = attach->chains[1];
+	struct ip_callchain *chain = attach->callchains[0], *other = attach->callchains[1];
 	size_t oldest = attach->placer.nr - 1;
 	struct cs_point point = candidate(attach, oldest);
-	int err = cs_history__calls(&attach->history, &point, scope, true, chain, attach->nr_calls);
+	int err = cs_chains__collect(&attach->chains, &point, scope, true, chain, attach->nr_calls);
 
 	for (size_t i = 0; !err && i < oldest; i++) {
 		u64 nr = 0;
 
 		point = candidate(attach, i);
-		err = cs_history__calls(&attach->history, &point, scope, false, other,
+		err = cs_chains__collect(&attach->chains, &point, scope, false, other,
 					attach->nr_calls);
 		while (nr < min(chain->nr, other->nr) && chain->ips[nr] == other->ips[nr])
 			nr++;
@@ -254,7 +258,7 @@ int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
 	bool wants_branches = attach->nr_branches && !sample->branch_stack;
 	bool wants_calls = attach->nr_calls && !sample->callchain;
 	struct branch_stack *stack = attach->stacks[0];
-	struct ip_callchain *chain = attach->chains[0];
+	struct ip_callchain *chain = attach->callchains[0];
 	bool placed;
 	enum lack lack;
 	int err = 0;
@@ -298,7 +302,7 @@ int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
 
 void cs_attach__thread_exit(struct cs_attach *attach, pid_t tid)
 {
-	cs_history__forget(&attach->history, tid);
+	cs_chains__forget(&attach->chains, tid);
 }
 
 void cs_attach__summarize(const struct cs_attach *attach)

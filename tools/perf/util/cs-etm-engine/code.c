@@ -63,6 +63,21 @@ bool cs_code__find(struct cs_code *code, const struct etm_context *context, pid_
 			       region);
 }
 
+static bool is_visit(const struct cs_code_finder *finder, enum etm_packet_type type,
+		     const struct etm_packet *packet)
+{
+	struct etm_parser rest = finder->interval.parser;
+	struct etm_packet next;
+
+	if (type != ETM_PACKET_EXCEPTION)
+		return type == ETM_PACKET_TRACE_ON || type == ETM_PACKET_CONTEXT ||
+		       (type == ETM_PACKET_ADDRESS && packet->new_context);
+
+	/* The interrupt that ends an AUX sample is the sample's own, and changed nothing. */
+	return !finder->ends_in_sample || packet->exception != ETM_EXCEPTION_IRQ ||
+	       etm_parser__next(&rest, &next) != ETM_PACKET_END;
+}
+
 static void next_interval(struct cs_code_finder *finder)
 {
 	typeof(finder->interval) *interval = &finder->interval;
@@ -85,8 +100,7 @@ static void next_interval(struct cs_code_finder *finder)
 			interval->when.to = finder->period->ceiling;
 			return;
 		}
-		if (type == ETM_PACKET_EXCEPTION || type == ETM_PACKET_TRACE_ON ||
-		    type == ETM_PACKET_CONTEXT || (type == ETM_PACKET_ADDRESS && packet.new_context)) {
+		if (is_visit(finder, type, &packet)) {
 			interval->first_visit = interval->first_visit ?: pos;
 			interval->last_visit = pos;
 		}
@@ -153,7 +167,8 @@ static struct cs_span date_closely(struct cs_code_finder *finder, const struct c
 
 	/* The unit may have been idle since the timestamp, and the thread not yet there. */
 	thread = cs_threads__find(&rec->threads, tid);
-	if (rec->has_switches && thread && cs_slices__around(thread, finder->cpu, when, &first, &last))
+	if (rec->has_switches && thread &&
+	    cs_slices__around(thread, finder->cpu, when, &first, &last))
 		when.from = clamp(thread->slices.at[first].in, when.from, when.to);
 	return when;
 }

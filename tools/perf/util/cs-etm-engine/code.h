@@ -29,6 +29,7 @@ struct cs_code {
  * @cpu: where it ran.
  * @period: the period.
  * @trace: its bytes.
+ * @ends_in_sample: it is the last of an AUX sample.
  * @interval: the bytes between two timestamps. Worked out only if a mapping changes.
  * @interval.parser: at its end.
  * @interval.from: its first offset.
@@ -42,6 +43,7 @@ struct cs_code_finder {
 	const struct cs_cpu *cpu;
 	const struct cs_period *period;
 	const struct etm_period *trace;
+	bool ends_in_sample;
 	struct {
 		struct etm_parser parser;
 		size_t from, to;

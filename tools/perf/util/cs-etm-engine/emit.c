@@ -111,13 +111,14 @@ int cs_emitter__init(struct cs_emitter *emitter, struct cs_paths *paths,
 	struct itrace_synth_opts *opts = &emitter->opts;
 
 	emitter->rec = paths->rec;
+	emitter->paths = paths;
 	*opts = *params->opts;
 	/* Errors are among perf's defaults, but CoreSight users see them only if they ask. */
 	opts->errors &= opts->set;
 	emitter->instructions = params->instructions;
 	emitter->branches = params->branches;
 	emitter->branch_filter = params->branch_filter ?: ~0U;
-	cs_history__init(&emitter->history, paths);
+	cs_chains__init(&emitter->chains, paths);
 
 	emitter->stack = cs_branch_stack__new(max(opts->last_branch_sz, 1U));
 	emitter->chain = cs_callchain__new(opts->callchain_sz);
@@ -127,7 +128,7 @@ int cs_emitter__init(struct cs_emitter *emitter, struct cs_paths *paths,
 
 void cs_emitter__exit(struct cs_emitter *emitter)
 {
-	cs_history__exit(&emitter->history);
+	cs_chains__exit(&emitter->chains);
 	zfree(&emitter->stack);
 	zfree(&emitter->chain);
 	zfree(&emitter->event);
@@ -187,7 +188,7 @@ static int deliver(struct cs_emitter *emitter, const struct cs_synth_event *kind
 	err = (emitter->opts.inject ? encode(emitter, kind, sample) : 0) ?:
 	      perf_session__deliver_synth_event(emitter->rec->session, emitter->event, sample);
 	if (err)
-		pr_err(CS_PREFIX "Cannot deliver a synthesized sample: error %d\n", err);
+		pr_err(CS_PREFIX "A synthesized sample was not accepted: error %d\n", err);
 	perf_sample__exit(sample);
 	return err;
 }
@@ -199,7 +200,7 @@ int cs_emitter__instruction(struct cs_emitter *emitter, const struct cs_origin *
 	struct perf_sample sample;
 
 	if (opts->callchain) {
-		int err = cs_history__calls(&emitter->history, point, emitter->rec->scope, true,
+		int err = cs_chains__collect(&emitter->chains, point, emitter->rec->scope, true,
 					    emitter->chain, opts->callchain_sz);
 
 		if (err)
@@ -212,7 +213,7 @@ int cs_emitter__instruction(struct cs_emitter *emitter, const struct cs_origin *
 	if (opts->callchain)
 		sample.callchain = emitter->chain;
 	if (opts->last_branch) {
-		cs_history__branches(&emitter->history, point, emitter->rec->scope,
+		cs_branches__collect(emitter->paths, point, emitter->rec->scope,
 				     cs_run__when(origin->run).to, emitter->stack,
 				     opts->last_branch_sz);
 		sample.branch_stack = emitter->stack;

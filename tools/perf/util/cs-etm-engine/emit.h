@@ -6,8 +6,9 @@
 #ifndef __PERF_CS_EMIT_H
 #define __PERF_CS_EMIT_H
 
+#include "branches.h"
+#include "chains.h"
 #include "engine.h"
-#include "history.h"
 
 /* The code of one run, for the few instructions that samples need to see. */
 struct cs_run_code {
@@ -27,11 +28,12 @@ struct cs_origin {
 /**
  * struct cs_emitter - the state for a session.
  * @rec: the recording.
+ * @paths: its trace.
  * @opts: what the user asked for.
  * @instructions: the event for instruction samples.
  * @branches: the event for branch samples.
  * @branch_filter: a branch sample must have one of these flags.
- * @history: for l and g.
+ * @chains: for g.
  * @stack: the current sample's branches.
  * @chain: its call chain.
  * @event: its record.
@@ -39,11 +41,12 @@ struct cs_origin {
  */
 struct cs_emitter {
 	const struct cs_recording *rec;
+	struct cs_paths *paths;
 	struct itrace_synth_opts opts;
 	struct cs_synth_event instructions;
 	struct cs_synth_event branches;
 	u32 branch_filter;
-	struct cs_history history;
+	struct cs_chains chains;
 	struct branch_stack *stack;
 	struct ip_callchain *chain;
 	union perf_event *event;

@@ -1,22 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elf.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <linux/unaligned.h>
 #include <linux/zalloc.h>
 
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
-#include "util/namespaces.h"
-#include "util/symbol.h"
 #include "util/thread.h"
+#include "files.h"
 #include "images.h"
 #include "recording.h"
 
@@ -25,35 +18,6 @@
 	"  or fetch the file from debuginfod and add it with 'perf buildid-cache -a'.\n"
 #define KERNEL_REMEDY								\
 	"  Record with --kcore, or name the kernel with -k and its modules with --symfs.\n"
-
-enum file_state {
-	FILE_MISSING,
-	FILE_OTHER_BUILD,
-	FILE_OTHER_ARCH,
-	FILE_USABLE,
-};
-
-static const char *const file_faults[] = {
-	[FILE_MISSING]		= "is missing",
-	[FILE_OTHER_BUILD]	= "is another build than the one that was recorded (its build ID differs)",
-	[FILE_OTHER_ARCH]	= "is code for another architecture",
-};
-
-/*
- * User files are mapped here. perf's own reader opens whichever file gave it
- * symbols, checks nothing if none did, and loading them costs more than decoding.
- * The kernel's are read through it, as only it knows their layout.
- */
-struct cs_file {
-	struct dso *dso;
-	struct machine *machine;
-	enum file_state state;
-	bool warned;
-	u16 elf_machine;	/* EM_NONE if it is a bare dump of code */
-	bool unlinked;
-	u8 *bytes;
-	u64 size;
-};
 
 struct cs_image {
 	struct etm_image image;
@@ -95,8 +59,7 @@ void cs_images__exit(struct cs_images *images)
 	hashmap__for_each_entry(&images->files, entry, bucket) {
 		struct cs_file *file = entry->pvalue;
 
-		if (file->bytes)
-			munmap(file->bytes, file->size);
+		cs_file__close(file);
 		dso__put(file->dso);
 		free(file);
 	}
@@ -104,106 +67,11 @@ void cs_images__exit(struct cs_images *images)
 	hashmap__clear(&images->files);
 }
 
-static size_t read_file(const struct cs_file *file, u64 offset, void *buf, size_t size)
-{
-	if (!file->bytes)
-		return max_t(ssize_t, 0,
-			     dso__data_read_offset(file->dso, file->machine, offset, buf, size));
-
-	size = min_t(u64, size, file->size - offset);
-	memcpy(buf, file->bytes + offset, size);
-	return size;
-}
-
 static size_t read_image(struct etm_image *decoder_image, size_t offset, void *buf, size_t size)
 {
 	const struct cs_image *image = container_of(decoder_image, struct cs_image, image);
 
-	return read_file(image->file, image->offset + offset, buf, size);
-}
-
-/* The fields that are wanted lie alike in 32-bit and 64-bit files. */
-static void read_elf_header(struct cs_file *file)
-{
-	Elf32_Ehdr header;
-	bool big;
-
-	file->elf_machine = EM_NONE;
-	if (read_file(file, 0, &header, sizeof(header)) == sizeof(header) &&
-	    !memcmp(header.e_ident, ELFMAG, SELFMAG)) {
-		big = header.e_ident[EI_DATA] == ELFDATA2MSB;
-		file->elf_machine = big ? get_unaligned_be16(&header.e_machine) :
-					  get_unaligned_le16(&header.e_machine);
-		file->unlinked = get_unaligned_le16(&header.e_type) == ET_REL;
-	}
-	file->state = file->elf_machine == EM_NONE || file->elf_machine == EM_AARCH64 ||
-		      file->elf_machine == EM_ARM ? FILE_USABLE : FILE_OTHER_ARCH;
-}
-
-static void try_path(struct cs_file *file, const char *path)
-{
-	struct build_id id = {};
-	struct stat st;
-	void *bytes;
-	int fd;
-
-	if (file->state == FILE_USABLE || !path || stat(path, &st) || !S_ISREG(st.st_mode))
-		return;
-
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return;
-	bytes = mmap(NULL, st.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	close(fd);
-	if (bytes == MAP_FAILED)
-		return;
-
-	file->bytes = bytes;
-	file->size = st.st_size;
-	read_elf_header(file);
-	if (file->state == FILE_USABLE && dso__has_build_id(file->dso) &&
-	    (filename__read_build_id(path, &id) <= 0 || !dso__build_id_equal(file->dso, &id)))
-		file->state = FILE_OTHER_BUILD;
-
-	if (file->state != FILE_USABLE) {
-		munmap(file->bytes, file->size);
-		file->bytes = NULL;
-	}
-}
-
-static void open_user_file(struct cs_file *file)
-{
-	struct dso *dso = file->dso;
-	struct nscookie namespace;
-	char path[PATH_MAX];
-
-	if (!dso__read_binary_type_filename(dso, DSO_BINARY_TYPE__BUILD_ID_CACHE, "", path,
-					    sizeof(path)))
-		try_path(file, path);
-	if (file->state == FILE_USABLE ||
-	    dso__read_binary_type_filename(dso, DSO_BINARY_TYPE__SYSTEM_PATH_DSO, "", path,
-					   sizeof(path)))
-		return;
-
-	/* If the process is still running, its files may be in a container. */
-	nsinfo__mountns_enter(dso__nsinfo(dso), &namespace);
-	try_path(file, path);
-	if (file->state == FILE_MISSING && dso__nsinfo(dso)) {
-		char *rooted = dso__filename_with_chroot(dso, path);
-
-		try_path(file, rooted);
-		free(rooted);
-	}
-	nsinfo__mountns_exit(&namespace);
-}
-
-static void open_kernel_file(struct cs_file *file)
-{
-	u8 byte;
-
-	file->size = ~0ULL;
-	if (read_file(file, 0, &byte, sizeof(byte)))
-		read_elf_header(file);
+	return cs_file__read(image->file, image->offset + offset, buf, size);
 }
 
 static struct cs_file *find_file(struct cs_images *images, struct machine *machine,
@@ -224,31 +92,6 @@ static struct cs_file *find_file(struct cs_images *images, struct machine *machi
 	file->machine = machine;
 	open_file(file);
 	return file;
-}
-
-static void warn_file(struct cs_file *file, const char *name, enum file_state state,
-		      const char *remedy)
-{
-	char plain[PATH_MAX];
-	size_t i;
-
-	if (file->warned)
-		return;
-	file->warned = true;
-
-	/* The name is from the recording, and must not drive the terminal. */
-	for (i = 0; name[i] && i < sizeof(plain) - 1; i++)
-		plain[i] = iscntrl(name[i]) ? '?' : name[i];
-	plain[i] = '\0';
-	pr_warning(CS_PREFIX "%s %s. Branches in it are left out.\n%s", plain, file_faults[state],
-		   remedy);
-}
-
-static enum file_state state_for(const struct cs_file *file, bool aarch64)
-{
-	if (file->state == FILE_USABLE && file->elf_machine == (aarch64 ? EM_ARM : EM_AARCH64))
-		return FILE_OTHER_ARCH;
-	return file->state;
 }
 
 /* [@start, @last] is mapped from @offset in @file. Take the part that holds @address. */
@@ -298,7 +141,7 @@ static struct cs_file *mapping_file(struct cs_images *images, struct machine *ma
 			       mapping->name, thread);
 	if (map) {
 		mapping->file_offset = map__pgoff(map);
-		mapping->file = find_file(images, machine, map__dso(map), open_user_file);
+		mapping->file = find_file(images, machine, map__dso(map), cs_file__open_user);
 	}
 	map__put(map);
 	thread__put(thread);
@@ -331,15 +174,15 @@ bool cs_images__user(struct cs_images *images, struct machine *machine,
 	file = mapping_file(images, machine, mapping);
 	if (!file)
 		return false;
-	if (state_for(file, aarch64) == FILE_USABLE &&
+	if (cs_file__state(file, aarch64) == CS_FILE_USABLE &&
 	    find_region(images, file, view->start, view->last,
 			mapping->file_offset + (view->start - mapping->start), address, region))
 		return true;
 
 	/* A file that is too short is not the one that ran. */
 	if (!images->err)
-		warn_file(file, mapping->name, state_for(file, aarch64) == FILE_USABLE ?
-			  FILE_OTHER_BUILD : state_for(file, aarch64), USER_REMEDY);
+		cs_file__warn(file, mapping->name, cs_file__state(file, aarch64) == CS_FILE_USABLE ?
+			  CS_FILE_OTHER_BUILD : cs_file__state(file, aarch64), USER_REMEDY);
 	return false;
 }
 
@@ -360,23 +203,23 @@ bool cs_images__kernel(struct cs_images *images, struct machine *machine, u64 ad
 {
 	struct map *map = machine ? load_kernel_map(machine, address) : NULL;
 	struct dso *dso = map ? map__dso(map) : NULL;
-	struct cs_file *file = dso ? find_file(images, machine, dso, open_kernel_file) : NULL;
-	enum file_state state = file ? state_for(file, aarch64) : FILE_MISSING;
+	struct cs_file *file = dso ? find_file(images, machine, dso, cs_file__open_kernel) : NULL;
+	enum cs_file_state state = file ? cs_file__state(file, aarch64) : CS_FILE_MISSING;
 	bool found = false;
 
 	/* perf takes no symbols from a file of another build, but would read it. */
-	if (state == FILE_USABLE && !dso__has_symbols(dso) && !dso__is_kcore(dso))
-		state = FILE_OTHER_BUILD;
+	if (state == CS_FILE_USABLE && !dso__has_symbols(dso) && !dso__is_kcore(dso))
+		state = CS_FILE_OTHER_BUILD;
 
-	if (state == FILE_USABLE) {
+	if (state == CS_FILE_USABLE) {
 		found = find_region(images, file, map__start(map), map__end(map) - 1,
 				    map__map_ip(map, map__start(map)), address, region);
 	} else if (file && dso__is_kmod(dso)) {
-		warn_file(file, dso__long_name(dso), state, KERNEL_REMEDY);
+		cs_file__warn(file, dso__long_name(dso), state, KERNEL_REMEDY);
 	} else if (!images->warned_kernel) {
 		images->warned_kernel = true;
 		pr_warning(CS_PREFIX "The kernel's code at %#" PRIx64 " %s. Branches in it are left out.\n"
-			   KERNEL_REMEDY, address, file_faults[state]);
+			   KERNEL_REMEDY, address, cs_file_state__fault(state));
 	}
 	map__put(map);
 	return found;

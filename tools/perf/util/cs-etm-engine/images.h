@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The files that hold the traced code, and the decoder's images of them. A file is
- * used only if it is the one that ran. If it is not to be had, that is said once.
+ * The decoder's images of the traced code: which file is behind a mapping, and which
+ * part of it. If the code is not to be had, that is said once.
  */
 #ifndef __PERF_CS_IMAGES_H
 #define __PERF_CS_IMAGES_H

@@ -38,7 +38,7 @@
  */
 struct scanner {
 	u8 lane;
-	ETM_ARRAY(u8) bytes;
+	DECLARE_ETM_ARRAY(bytes, u8);
 	u64 pos;
 	struct cs_stream *stream;
 	bool open;
@@ -293,7 +293,7 @@ static int read_raw(struct indexer *indexer, u64 offset, size_t size)
 	int err;
 
 	err = etm_array__reserve(&scanner->bytes, size) ?:
-	      cs_file__read(indexer->rec, offset, scanner->bytes.at + scanner->bytes.nr, size);
+	      cs_trace__read(indexer->rec, offset, scanner->bytes.at + scanner->bytes.nr, size);
 	if (err)
 		return err;
 	scanner->bytes.nr += size;
@@ -309,7 +309,8 @@ static int take_unframed(struct indexer *indexer, struct cs_extent extent)
 		struct scanner *scanner = &indexer->scanners[id];
 		size_t size = unframer->size[id];
 
-		if (add_extent(indexer, scanner, extent) || etm_array__reserve(&scanner->bytes, size))
+		if (add_extent(indexer, scanner, extent) ||
+		    etm_array__reserve(&scanner->bytes, size))
 			return -ENOMEM;
 		memcpy(scanner->bytes.at + scanner->bytes.nr, unframer->bytes[id], size);
 		scanner->bytes.nr += size;
@@ -321,10 +322,11 @@ static int take_unframed(struct indexer *indexer, struct cs_extent extent)
 
 static int read_frames(struct indexer *indexer, u64 offset, size_t size)
 {
-	int err = cs_file__read(indexer->rec, offset, indexer->frames, size);
+	int err = cs_trace__read(indexer->rec, offset, indexer->frames, size);
 
 	for (size_t at = 0; !err && at + ETM_FRAME_SIZE <= size;) {
-		size_t batch = min_t(size_t, round_down(size - at, ETM_FRAME_SIZE), ETM_FRAME_BATCH);
+		size_t batch =
+			min_t(size_t, round_down(size - at, ETM_FRAME_SIZE), ETM_FRAME_BATCH);
 		struct cs_extent extent = {
 			.file_offset = offset + at,
 			.first_id = indexer->unframer.id,
@@ -428,7 +430,8 @@ static int read_segments(struct indexer *indexer, const struct cs_segments *segm
 		total += segment->size;
 	ui_progress__init_size(&indexer->progress, total, "Indexing CoreSight trace...");
 
-	for (const struct cs_segment *segment = segments->list.at; !err && segment < end; segment++) {
+	for (const struct cs_segment *segment = segments->list.at; !err && segment < end;
+	     segment++) {
 		indexer->segment = segment;
 		err = (begun ? 0 : begin_segment(indexer)) ?: read_segment(indexer);
 		begun = segment + 1 < end && continues(segment + 1, segment);

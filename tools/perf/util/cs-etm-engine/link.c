@@ -253,7 +253,8 @@ static void find_slice(struct search *search)
 	size_t first;
 
 	/* A thread's own AUX buffer goes with it from CPU to CPU. */
-	if (!thread || !thread->slices.nr || (run->stream->memory && search->paths->rec->per_thread))
+	if (!thread || !thread->slices.nr ||
+	    (run->stream->memory && search->paths->rec->per_thread))
 		return;
 
 	search->thread = thread;

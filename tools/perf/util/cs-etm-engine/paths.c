@@ -113,7 +113,12 @@ static void convert_stamps(struct cs_recording *rec, const struct cs_period *per
 static int decode(struct cs_paths *paths, struct cs_stream *stream, struct cs_period *period,
 		  struct cs_path *path)
 {
-	struct cs_code_finder finder = { .code = &paths->code, .cpu = stream->cpu, .period = period };
+	struct cs_code_finder finder = {
+		.code = &paths->code,
+		.cpu = stream->cpu,
+		.period = period,
+		.ends_in_sample = stream->memory && !period->joined,
+	};
 	struct etm_period trace = {
 		.unit = &stream->cpu->unit,
 		.size = period->size,

@@ -108,7 +108,8 @@ static enum cs_place check_pause(const struct scan *scan, const struct cs_run *r
 /* User code that stops with no exception has been filtered out. */
 static bool ends_in_gap(const struct cs_run *run)
 {
-	return etm_end__is_gap(run->etm.how) || (run->etm.how == ETM_END_OFF && !run->etm.context.el);
+	return etm_end__is_gap(run->etm.how) ||
+	       (run->etm.how == ETM_END_OFF && !run->etm.context.el);
 }
 
 static enum cs_place place_in_gap(enum etm_end how)

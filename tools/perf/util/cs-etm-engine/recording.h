@@ -109,13 +109,13 @@ struct cs_recording {
 	bool all_cpus;
 	bool aux_samples;
 
-	ETM_ARRAY(struct cs_cpu *) cpus;
+	DECLARE_ETM_ARRAY(cpus, struct cs_cpu *);
 	size_t nr_numbered;
 	struct cs_threads threads;
 	struct cs_lane lanes[ETM_NR_IDS];
 };
 
-/* Take in how the recording was made. @rec is zeroed but for its session. Call exit() in any case. */
+/* Take in how it was made. @rec is zeroed but for its session. Call exit() in any case. */
 int cs_recording__init(struct cs_recording *rec, const struct cs_engine_params *params);
 
 /* Read the rest from the file. */

@@ -24,7 +24,7 @@ struct walk {
 	int err;
 	struct cs_resident resident;
 	struct zstd_data zstd;
-	ETM_ARRAY(u8) unpacked;		/* between records, the start of one that was split */
+	DECLARE_ETM_ARRAY(unpacked, u8);	/* left over: the start of a split record */
 };
 
 void cs_resident__touch(struct cs_resident *resident, struct perf_session *session, u64 offset)
@@ -85,7 +85,8 @@ static int walk_compressed(struct walk *walk, struct perf_session *session,
 	return walk->err;
 }
 
-static bool buffer_fits(const struct perf_session *session, const union perf_event *event, u64 offset)
+static bool buffer_fits(const struct perf_session *session, const union perf_event *event,
+			u64 offset)
 {
 	u64 start = offset + event->header.size;
 	u64 end = session->header.data_offset + session->header.data_size;

@@ -30,6 +30,13 @@ struct cs_run {
 	u64 dated;
 };
 
+/* In @run, after its path's first @branch branches, at the instruction @ip. */
+struct cs_point {
+	const struct cs_run *run;
+	u32 branch;
+	u64 ip;
+};
+
 /* Set @run to the run at that place. Returns false if the period has no such run. */
 bool cs_run__load(struct cs_run *run, struct cs_paths *paths, struct cs_stream *stream,
 		  size_t period, size_t index);

@@ -42,7 +42,7 @@ struct cs_segment {
 };
 
 struct cs_segments {
-	ETM_ARRAY(struct cs_segment) list;	/* in order of time */
+	DECLARE_ETM_ARRAY(list, struct cs_segment);	/* in order of time */
 };
 
 /* Sorts the records in @sideband. */

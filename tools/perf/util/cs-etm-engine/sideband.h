@@ -63,11 +63,11 @@ struct cs_toggle {
 };
 
 struct cs_sideband {
-	ETM_ARRAY(struct cs_buffer) buffers;
-	ETM_ARRAY(struct cs_aux) aux;
-	ETM_ARRAY(struct cs_task_event) tasks;
-	ETM_ARRAY(struct cs_switch) switches;
-	ETM_ARRAY(struct cs_toggle) toggles;
+	DECLARE_ETM_ARRAY(buffers, struct cs_buffer);
+	DECLARE_ETM_ARRAY(aux, struct cs_aux);
+	DECLARE_ETM_ARRAY(tasks, struct cs_task_event);
+	DECLARE_ETM_ARRAY(switches, struct cs_switch);
+	DECLARE_ETM_ARRAY(toggles, struct cs_toggle);
 	struct cs_spans lost_anywhere;		/* records were lost on an unknown CPU */
 };
 

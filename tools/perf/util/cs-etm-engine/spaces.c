@@ -55,7 +55,8 @@ int cs_mapping__new(const union perf_event *event, struct cs_mapping **new)
 
 	*new = NULL;
 	if (cpumode == PERF_RECORD_MISC_KERNEL || cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
-	    (event->header.misc & PERF_RECORD_MISC_MMAP_DATA) || mmap->start + mmap->len <= mmap->start)
+	    (event->header.misc & PERF_RECORD_MISC_MMAP_DATA) ||
+	    mmap->start + mmap->len <= mmap->start)
 		return 0;
 
 	mapping = zalloc(sizeof(*mapping) + length + 1);

@@ -42,8 +42,8 @@ struct cs_change {
 
 /* A zeroed process has no mappings. */
 struct cs_process {
-	ETM_ARRAY(struct cs_space *) spaces;	/* oldest first */
-	ETM_ARRAY(struct cs_change) changes;
+	DECLARE_ETM_ARRAY(spaces, struct cs_space *);	/* oldest first */
+	DECLARE_ETM_ARRAY(changes, struct cs_change);
 };
 
 /* *@mapping is NULL if the record is not of user code. Free it with free(). */

@@ -23,7 +23,7 @@ struct cs_span {
 };
 
 struct cs_spans {
-	ETM_ARRAY(struct cs_span) list;
+	DECLARE_ETM_ARRAY(list, struct cs_span);
 };
 
 int cs_spans__add(struct cs_spans *spans, u64 from, u64 to);

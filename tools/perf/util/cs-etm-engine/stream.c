@@ -17,7 +17,7 @@ struct request {
 	u8 *out;
 };
 
-int cs_file__read(const struct cs_recording *rec, u64 offset, void *buf, size_t size)
+int cs_trace__read(const struct cs_recording *rec, u64 offset, void *buf, size_t size)
 {
 	if (preadn(perf_data__fd(rec->session->data), buf, size, offset) == (ssize_t)size)
 		return 0;
@@ -38,7 +38,7 @@ static int read_raw(struct request *request, const struct cs_extent *extent,
 {
 	u64 skip = request->pos - extent->pos;
 	size_t size = min_t(u64, request->size, extent->file_size - skip);
-	int err = cs_file__read(rec, extent->file_offset + skip, request->out, size);
+	int err = cs_trace__read(rec, extent->file_offset + skip, request->out, size);
 
 	advance(request, size);
 	return err;
@@ -52,7 +52,7 @@ static int read_framed(struct request *request, const struct cs_extent *extent,
 	int err;
 
 	err = etm_array__reserve(&reader->frames, extent->file_size) ?:
-	      cs_file__read(rec, extent->file_offset, reader->frames.at, extent->file_size);
+	      cs_trace__read(rec, extent->file_offset, reader->frames.at, extent->file_size);
 	if (err)
 		return err;
 
@@ -175,7 +175,8 @@ int cs_stream__date(struct cs_stream *stream, struct cs_recording *rec)
 		return -ENOMEM;
 
 	etm_array__for_each(&stream->periods, period) {
-		if (previous && previous->segment != period->segment && previous->ceiling != CS_TIME_MAX)
+		if (previous && previous->segment != period->segment &&
+		    previous->ceiling != CS_TIME_MAX)
 			floor = max(floor, previous->ceiling);
 		period->floor = floor = max(floor, period->floor);
 		if (perf_clock && period->time) {

@@ -32,7 +32,7 @@ struct cs_extent {
 
 /* All the bytes with one trace ID, end to end. Raw trace is the lane ETM_ID_NONE. */
 struct cs_lane {
-	ETM_ARRAY(struct cs_extent) extents;
+	DECLARE_ETM_ARRAY(extents, struct cs_extent);
 };
 
 /**
@@ -73,22 +73,22 @@ struct cs_period {
  */
 struct cs_stream {
 	struct cs_cpu *cpu;
-	ETM_ARRAY(struct cs_period) periods;
+	DECLARE_ETM_ARRAY(periods, struct cs_period);
 	const u8 *memory;
 	u8 gap;
 };
 
 /* A zeroed reader is ready. */
 struct cs_reader {
-	ETM_ARRAY(u8) bytes;
-	ETM_ARRAY(u8) frames;
+	DECLARE_ETM_ARRAY(bytes, u8);
+	DECLARE_ETM_ARRAY(frames, u8);
 	struct etm_unframer *unframer;
 };
 
 void cs_reader__exit(struct cs_reader *reader);
 
 /* Read exactly @size bytes of the file, or say why not. */
-int cs_file__read(const struct cs_recording *rec, u64 offset, void *buf, size_t size);
+int cs_trace__read(const struct cs_recording *rec, u64 offset, void *buf, size_t size);
 
 /* Get @size bytes from the start of @period. They last until @reader is used again. */
 int cs_stream__read(const struct cs_stream *stream, const struct cs_period *period, size_t size,

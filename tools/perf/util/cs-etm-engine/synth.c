@@ -18,8 +18,8 @@
  */
 struct cs_synth {
 	struct cs_emitter emitter;
-	ETM_ARRAY(struct cs_track_period) periods;
-	ETM_ARRAY(struct cs_track) tracks;
+	DECLARE_ETM_ARRAY(periods, struct cs_track_period);
+	DECLARE_ETM_ARRAY(tracks, struct cs_track);
 	struct auxtrace_heap heap;
 	bool started;
 	struct ui_progress *progress;
@@ -59,10 +59,10 @@ static int make_tracks(struct cs_synth *synth)
 {
 	etm_array__for_each(&synth->periods, period) {
 		struct cs_track *track = etm_array__last(&synth->tracks);
+		struct cs_track new = { .emitter = &synth->emitter, .periods = period };
 
 		if ((!track || track->periods->key != period->key) &&
-		    etm_array__add(&synth->tracks,
-				   (struct cs_track){ .emitter = &synth->emitter, .periods = period }))
+		    etm_array__add(&synth->tracks, new))
 			return -ENOMEM;
 		etm_array__last(&synth->tracks)->end = period + 1;
 	}
@@ -159,5 +159,5 @@ int cs_synth__finish(struct cs_synth *synth)
 
 void cs_synth__thread_exit(struct cs_synth *synth, pid_t tid)
 {
-	cs_history__forget(&synth->emitter.history, tid);
+	cs_chains__forget(&synth->emitter.chains, tid);
 }

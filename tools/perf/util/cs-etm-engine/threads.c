@@ -99,7 +99,8 @@ static int replay(struct cs_threads *threads, struct cs_task_event *task)
 		if (task->pid == task->parent)
 			return 0;
 		parent = cs_threads__find(threads, task->parent);
-		return cs_process__renew(&leader->process, parent ? &parent->process : NULL, change);
+		return cs_process__renew(&leader->process, parent ? &parent->process : NULL,
+					 change);
 	case CS_TASK_EXEC:
 		return cs_process__renew(&leader->process, NULL, change);
 	case CS_TASK_MMAP:

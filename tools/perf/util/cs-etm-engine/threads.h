@@ -52,8 +52,8 @@ struct cs_life {
  * @last_record: the time of its latest record, while they are read.
  */
 struct cs_thread {
-	ETM_ARRAY(struct cs_life) lives;
-	ETM_ARRAY(struct cs_slice) slices;
+	DECLARE_ETM_ARRAY(lives, struct cs_life);
+	DECLARE_ETM_ARRAY(slices, struct cs_slice);
 	struct cs_process process;
 	struct cs_cpu *own_cpu;
 	struct cs_seen seen;

@@ -9,7 +9,7 @@
 
 static struct cs_paths *track_paths(const struct cs_track *track)
 {
-	return track->emitter->history.paths;
+	return track->emitter->paths;
 }
 
 static const struct etm_path *track_path(const struct cs_track *track)
@@ -35,7 +35,8 @@ static u64 estimate_time(struct cs_track *track, const struct etm_path *path, u3
 	limit = next < nr ? stamps[next].time : perf_clock ? period->ceiling : CS_TIME_MAX;
 
 	if (next > run->first_stamp)
-		return min(limit, stamps[next - 1].time + (insn - stamps[next - 1].insns) / INSNS_PER_NS);
+		return min(limit,
+			   stamps[next - 1].time + (insn - stamps[next - 1].insns) / INSNS_PER_NS);
 	if (next < nr)
 		return limit - min_t(u64, limit, (stamps[next].insns - insn) / INSNS_PER_NS);
 	return limit != CS_TIME_MAX && run->trace_on ? limit - 1 : period->time;
@@ -142,7 +143,8 @@ static u32 flags_at(struct cs_track *track, u64 address)
 {
 	s32 offset;
 
-	return cs_flags__of_insn(a64__classify(cs_run_code__opcode(&track->code, address), &offset));
+	return cs_flags__of_insn(
+		a64__classify(cs_run_code__opcode(&track->code, address), &offset));
 }
 
 /* An instruction sample has the flags of the last branch before it, taken or not. */
@@ -248,7 +250,8 @@ static int end_trace(struct cs_track *track, bool branched, u32 flags)
 		/* The last instruction is in an earlier run, and its branch is not before it. */
 		if (track->run.etm.end_insn == track->run.etm.first_insn)
 			point.ip = track->run.etm.start;
-		err = cs_emitter__instruction(emitter, &track->origin, &point, track->counted, flags);
+		err = cs_emitter__instruction(emitter, &track->origin, &point, track->counted,
+					      flags);
 		track->counted = 0;
 	}
 

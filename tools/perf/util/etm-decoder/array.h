@@ -12,7 +12,7 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
-#define ETM_ARRAY(type) struct { type *at; size_t nr, room; }
+#define DECLARE_ETM_ARRAY(name, type) struct { typeof((type *)0) at; size_t nr, room; } name
 
 static inline int __etm_array__grow(void *at_ptr, size_t *room, size_t need, size_t item_size)
 {
@@ -40,7 +40,7 @@ static inline int __etm_array__grow(void *at_ptr, size_t *room, size_t need, siz
 #define etm_array__last(a) ((a)->nr ? &(a)->at[(a)->nr - 1] : NULL)
 
 #define etm_array__for_each(a, item)						\
-	for (typeof(*(a)->at) *item = (a)->at; item && item < (a)->at + (a)->nr; item++)
+	for (typeof((typeof(*(a)->at) *)0) item = (a)->at; item && item < (a)->at + (a)->nr; item++)
 
 #define etm_array__sort(a, compare) do {					\
 	if ((a)->nr)								\

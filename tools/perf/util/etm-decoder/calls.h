@@ -13,7 +13,7 @@
 
 /* A zeroed stack is empty. */
 struct etm_calls {
-	ETM_ARRAY(u64) returns;		/* outermost first */
+	DECLARE_ETM_ARRAY(returns, u64);		/* outermost first */
 	bool whole;			/* the caller set this, and no frame was forgotten */
 };
 

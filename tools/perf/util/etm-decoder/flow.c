@@ -66,7 +66,8 @@ void etm_flow__mismatch(struct etm_flow *flow)
 		flow->pc = flow->verified.pc;
 		flow->insns = flow->verified.insns;
 		path->branches.nr = flow->verified.branches;
-		for (size_t i = path->stamps.nr; i && path->stamps.at[i - 1].insns > flow->insns; i--)
+		for (size_t i = path->stamps.nr; i && path->stamps.at[i - 1].insns > flow->insns;
+		     i--)
 			path->stamps.at[i - 1].insns = flow->insns;
 	}
 
@@ -303,7 +304,8 @@ static u64 predicted_return(const struct etm_flow *flow)
 	const struct etm_branch *branches = flow->path->branches.at;
 	size_t returns = 0;
 
-	if (!etm_unit__has_return_stack(flow->period->unit) || flow->pending.insn != ETM_INSN_RETURN)
+	if (!etm_unit__has_return_stack(flow->period->unit) ||
+	    flow->pending.insn != ETM_INSN_RETURN)
 		return 0;
 
 	for (size_t i = flow->path->branches.nr; i--;) {

@@ -201,7 +201,8 @@ static void take_element(struct etm_opencsd *opencsd, const ocsd_generic_trace_e
 	default:
 		return;
 	}
-	opencsd->blind = flow->state == ETM_FLOW_UNKNOWN && etm_unit__has_return_stack(&opencsd->unit);
+	opencsd->blind = flow->state == ETM_FLOW_UNKNOWN &&
+			 etm_unit__has_return_stack(&opencsd->unit);
 }
 
 static ocsd_datapath_resp_t on_element(const void *data, const ocsd_trc_index_t index,
@@ -374,8 +375,9 @@ static enum etm_packet_type feed_packets(struct etm_opencsd *opencsd)
 			feed(opencsd, OCSD_OP_DATA, from, parser->pos);
 			break;
 		case ETM_PACKET_ADDRESS:
-			/* OpenCSD would report the context first, and the branch's target after. */
-			if (packet.new_context && flow->state == ETM_FLOW_PENDING)
+			/* This ends the run. OpenCSD would report what follows first. */
+			if (flow->state == ETM_FLOW_PENDING &&
+			    (packet.new_context || flow->pending.insn == ETM_INSN_ERET))
 				release_held(opencsd, parser->pos);
 			fallthrough;
 		case ETM_PACKET_CONTEXT:

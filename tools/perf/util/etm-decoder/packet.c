@@ -72,20 +72,22 @@ enum header {
 #define ATOMS(nr, bits)	((bits) << 8 | (nr))
 /* Format 6: a row of executed atoms, then a last one of either kind. */
 #define ROW(nr, last)	ATOMS(nr, BIT((nr) - 1 + (last)) - 1)
-#define ROWS_3(nr, last) ROW(nr, last), ROW((nr) + 1, last), ROW((nr) + 2, last)
-#define ROWS(last)								\
-	ROWS_3(4, last), ROWS_3(7, last), ROWS_3(10, last), ROWS_3(13, last),	\
-	ROWS_3(16, last), ROWS_3(19, last), ROWS_3(22, last)
 
-const u32 etm_atom_table[] = {
-	[ETM_HEADER_FIRST_ATOM] = ROWS(1),
-	/* 0xd5 */ ATOMS(5, 0x00), ATOMS(5, 0x0a), ATOMS(5, 0x15),
-	/* 0xd8 */ ATOMS(2, 0), ATOMS(2, 1), ATOMS(2, 2), ATOMS(2, 3),
-	/* 0xdc */ ATOMS(4, 0xe), ATOMS(4, 0x0), ATOMS(4, 0xa), ATOMS(4, 0x5),
-	/* 0xe0 */ ROWS(0),
-	/* 0xf5 */ ATOMS(5, 0x1e), ATOMS(1, 0), ATOMS(1, 1),
-	/* 0xf8 */ ATOMS(3, 0), ATOMS(3, 1), ATOMS(3, 2), ATOMS(3, 3),
-	/* 0xfc */ ATOMS(3, 4), ATOMS(3, 5), ATOMS(3, 6), ATOMS(3, 7),
+const u32 etm_atom_table[256] = {
+	[ETM_HEADER_FIRST_ATOM] =
+	ROW(4, 1), ROW(5, 1), ROW(6, 1), ROW(7, 1), ROW(8, 1), ROW(9, 1), ROW(10, 1),
+	ROW(11, 1), ROW(12, 1), ROW(13, 1), ROW(14, 1), ROW(15, 1), ROW(16, 1), ROW(17, 1),
+	ROW(18, 1), ROW(19, 1), ROW(20, 1), ROW(21, 1), ROW(22, 1), ROW(23, 1), ROW(24, 1),
+	[0xd5] = ATOMS(5, 0x00), ATOMS(5, 0x0a), ATOMS(5, 0x15),
+	[0xd8] = ATOMS(2, 0), ATOMS(2, 1), ATOMS(2, 2), ATOMS(2, 3),
+	[0xdc] = ATOMS(4, 0xe), ATOMS(4, 0x0), ATOMS(4, 0xa), ATOMS(4, 0x5),
+	[0xe0] =
+	ROW(4, 0), ROW(5, 0), ROW(6, 0), ROW(7, 0), ROW(8, 0), ROW(9, 0), ROW(10, 0),
+	ROW(11, 0), ROW(12, 0), ROW(13, 0), ROW(14, 0), ROW(15, 0), ROW(16, 0), ROW(17, 0),
+	ROW(18, 0), ROW(19, 0), ROW(20, 0), ROW(21, 0), ROW(22, 0), ROW(23, 0), ROW(24, 0),
+	[0xf5] = ATOMS(5, 0x1e), ATOMS(1, 0), ATOMS(1, 1),
+	[0xf8] = ATOMS(3, 0), ATOMS(3, 1), ATOMS(3, 2), ATOMS(3, 3),
+	[0xfc] = ATOMS(3, 4), ATOMS(3, 5), ATOMS(3, 6), ATOMS(3, 7),
 };
 
 /* An address sends only the low bits that differ from the one before. */
@@ -96,18 +98,18 @@ const u32 etm_atom_table[] = {
 #define LONG(bytes, shift)							\
 	{ .size = 1 + (bytes), .align = shift, .second = 0xffff >> ((shift) - 1) & 0xff00, \
 	  .mask = ~0ULL >> (64 - 8 * (bytes)), .high = ~0xffffULL }
-#define FORM(header)	[(header) - ETM_HEADER_FIRST_ADDRESS]
+#define FORM(header)	((header) - ETM_HEADER_FIRST_ADDRESS)
 
 const struct etm_address_form etm_address_forms[16][2] = {
-	FORM(ADDRESS_MATCH)	= { MATCH(0), MATCH(0) },
-	FORM(ADDRESS_MATCH + 1)	= { MATCH(1), MATCH(1) },
-	FORM(ADDRESS_MATCH + 2)	= { MATCH(2), MATCH(2) },
-	FORM(ADDRESS_SHORT)	= { SHORT(1, 2), SHORT(2, 2) },
-	FORM(ADDRESS_SHORT + 1)	= { SHORT(1, 1), SHORT(2, 1) },
-	FORM(ADDRESS_32)	= { LONG(4, 2), LONG(4, 2) },
-	FORM(ADDRESS_32 + 1)	= { LONG(4, 1), LONG(4, 1) },
-	FORM(ADDRESS_64)	= { LONG(8, 2), LONG(8, 2) },
-	FORM(ADDRESS_64 + 1)	= { LONG(8, 1), LONG(8, 1) },
+	[FORM(ADDRESS_MATCH)]		= { MATCH(0), MATCH(0) },
+	[FORM(ADDRESS_MATCH + 1)]	= { MATCH(1), MATCH(1) },
+	[FORM(ADDRESS_MATCH + 2)]	= { MATCH(2), MATCH(2) },
+	[FORM(ADDRESS_SHORT)]		= { SHORT(1, 2), SHORT(2, 2) },
+	[FORM(ADDRESS_SHORT + 1)]	= { SHORT(1, 1), SHORT(2, 1) },
+	[FORM(ADDRESS_32)]		= { LONG(4, 2), LONG(4, 2) },
+	[FORM(ADDRESS_32 + 1)]		= { LONG(4, 1), LONG(4, 1) },
+	[FORM(ADDRESS_64)]		= { LONG(8, 2), LONG(8, 2) },
+	[FORM(ADDRESS_64 + 1)]		= { LONG(8, 1), LONG(8, 1) },
 };
 
 /*
@@ -143,7 +145,7 @@ static u32 read_id(struct etm_parser *parser, unsigned int size)
 static void read_address_like(struct etm_parser *parser, u8 like)
 {
 	const struct etm_address_form *form =
-		&etm_address_forms[like - ETM_HEADER_FIRST_ADDRESS][*parser->pos >> 7];
+		&etm_address_forms[FORM(like)][*parser->pos >> 7];
 
 	etm_parser__push_address(parser, form, parser->pos);
 	parser->pos += form->size - 1;
@@ -204,8 +206,8 @@ static enum etm_packet_type read_exception(struct etm_parser *parser, struct etm
 	if (parser->unit->ete && (packet->exception == ETM_EXCEPTION_RESET ||
 				  packet->exception == ETM_EXCEPTION_TRANSACTION_FAIL)) {
 		parser->pos++;
-		etm_parser__push_address(parser, &(struct etm_address_form){ .mask = ~0ULL },
-					 (const u8[sizeof(u64)]){});
+		read_address_like(parser, ADDRESS_MATCH);
+		parser->address[0] = 0;
 		return ETM_PACKET_FOREIGN;
 	}
 	if (packet->at_target == !!(info & EXCEPTION_ADDRESS))

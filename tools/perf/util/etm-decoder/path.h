@@ -88,9 +88,9 @@ struct etm_run {
 };
 
 struct etm_path {
-	ETM_ARRAY(struct etm_run) runs;
-	ETM_ARRAY(struct etm_branch) branches;
-	ETM_ARRAY(struct etm_stamp) stamps;
+	DECLARE_ETM_ARRAY(runs, struct etm_run);
+	DECLARE_ETM_ARRAY(branches, struct etm_branch);
+	DECLARE_ETM_ARRAY(stamps, struct etm_stamp);
 };
 
 static inline void etm_path__exit(struct etm_path *path)
