@@ -16,6 +16,10 @@ prefix=$SCRATCH/prefix
 recording=$SCRATCH/recording
 export CS_SIM_CACHE=$SCRATCH/sim
 
+list_tests() {
+	"$1" test list CoreSight 2>&1 | cut -d: -f2-
+}
+
 # works PERF: the main job, and the tests that this perf finds by itself.
 works() {
 	prints ".lastbranch.g$(git -C "$TOP" rev-parse --short=12 HEAD)" "$1" version
@@ -25,7 +29,7 @@ works() {
 		python3 -B "$TOP/tools/perf/tests/shell/coresight/lib/check.py" stacks \
 			"$recording/perf" --some zero-ip
 
-	"$1" test list 2>&1 | diff "$SCRATCH/tests" -
+	list_tests "$1" | diff "$SCRATCH/tests" -
 	COLUMNS=200 "$1" test "CoreSight zero-IP" "CoreSight simulator" 2>&1 | tee results
 	same 2 "$(grep -c '^ *[0-9]*: CoreSight .*: Ok$' results)"
 }
@@ -34,7 +38,7 @@ a_clone_works_from_another_folder() {
 	git clone -q "file://$TOP" "$clone"
 	make -C "$clone" LINUX="$(realpath "$BUILD/base")" demo
 	cp -r "$clone/build/demo" "$recording"
-	"$clone/build/perf" test list &>"$SCRATCH/tests"
+	list_tests "$clone/build/perf" >"$SCRATCH/tests"
 	works "$clone/build/perf"
 }
 
