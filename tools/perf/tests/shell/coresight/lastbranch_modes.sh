@@ -12,7 +12,7 @@ cs_try thread-formatted --mode per-thread --cpus 3 --unit juno --sink shared mix
 cs_try thread-no-context --mode per-thread --no-context-ids --no-sample-cpu mix
 cs_try threads --mode per-thread --threads 3 mix
 
-cs_try system-wide --mode system-wide --aux-size 16384 --period 1009 --threads 2 mix text
+cs_try system-wide --mode system-wide --threads 2 mix text
 cs_try no-cpu --no-sample-cpu --threads 3 mix
 cs_try no-context --no-context-ids --threads 3 mix
 cs_try no-switches --no-switch-events --threads 3 mix
@@ -22,6 +22,12 @@ cs_try snapshot --snapshot 1048576 --period 1009 --threads 3 mix
 cs_try flood --timestamp 1 --threads 3 mix
 cs_try markers --timestamp-markers --threads 3 mix
 cs_try slow-clock --clock-ns 40 --threads 3 mix
+
+# A sink that fills and restarts leaves the same records as an event that was
+# disabled for a while. History stops there, and this buffer fills very often.
+cs_record refilled --mode system-wide --aux-size 16384 --period 1009 --threads 2 \
+	--instructions 1e6 mix text
+cs_check_stacks refilled --min-full 97
 
 # With times only at sync points, a sample can have several places, and must then get none.
 cs_record sparse --timestamp 15 --threads 3 --instructions 1e6 mix
