@@ -18,6 +18,7 @@ install_perf = scripts/need-packages.sh asciidoctor && \
 .PHONY: install deb test-install
 
 install: tree ## install perf, its tests and man pages under PREFIX=/usr/local
+	$(if $(word 2,$(DESTDIR)$(PREFIX)),$(error perf cannot install to a path with a space in it))
 	@$(call install_perf,$(shell realpath -ms $(PREFIX)),$(abspath $(DESTDIR)))
 
 deb: tree ## make a Debian package in build/, which installs beside linux-perf

@@ -3,10 +3,10 @@
 #
 # export.sh [FOLDER [FORMAT-PATCH OPTION...]]
 #
-# Write each folder of patches/ as a series fit to mail, in FOLDER/perf and
-# FOLDER/lbr. A patch takes in the overlay files that it claims with lines like
-# "Overlay: tools/perf/util/etm-decoder/*" below its "---". A file that several
-# patches claim goes to the last. Without FOLDER, only the claims are checked.
+# Write each folder of patches/ as a series fit to mail, below FOLDER. A patch
+# takes in the overlay files that it claims with lines like "Overlay: tools/x/*"
+# below its "---". A file that several patches claim goes to the last. Without
+# FOLDER, only the claims are checked.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"

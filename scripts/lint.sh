@@ -50,7 +50,7 @@ check shellcheck "${parallel[@]}" shellcheck --external-sources --source-path=SC
 check flake8 flake8 --max-line-length=100 < <(python_files)
 # Tests need no annotations.
 check mypy mypy --strict --scripts-are-modules --no-error-summary --cache-dir="$BUILD/mypy" \
-	< <(python_files | grep -vE '^tests/|/tests/shell/coresight/[^/]*$|(^|/)test_[^/]*$')
+	< <(python_files | grep -v '^tests/')
 say LINT "overlay claims"
 scripts/export.sh || failed+=("overlay claims")
 

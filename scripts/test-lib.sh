@@ -3,7 +3,7 @@
 #
 # The harness for tests of the build, the export and the install. perf's own
 # tests are in tools/perf/tests. A file defines functions named test_*, and
-# ends with run_tests.
+# ends with run_tests, or runs steps that depend on each other with try.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
