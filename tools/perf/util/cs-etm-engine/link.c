@@ -151,8 +151,8 @@ static enum cs_link leave_slice(struct search *search)
 	if (link != CS_LINK_JOINED)
 		return link;
 
-	/* A slice with no trace may have been all in the kernel, or else paused. */
-	if (!slice->cpu || (search->jumped && rec->pausing))
+	/* A slice with no user trace may have been all in the kernel. Otherwise it is a gap. */
+	if (!slice->cpu || (search->jumped && (rec->pausing || search->scope != CS_SCOPE_USER)))
 		return CS_LINK_CUT;
 	if (cs_spans__overlap(&left->cpu->lost_records, slice->out, left->in))
 		return CS_LINK_LOST;
@@ -213,6 +213,15 @@ static bool counts(const struct search *search)
 	       (search->scope != CS_SCOPE_USER || !search->at.etm.context.el);
 }
 
+/* With no slices to say otherwise, the thread may have run while the unit was off. */
+static bool may_hide_thread(const struct search *search)
+{
+	const struct cs_recording *rec = search->paths->rec;
+
+	return !search->thread && search->at.etm.trace_on &&
+	       (rec->strobed || (rec->scope == CS_SCOPE_ALL && search->at.index));
+}
+
 static enum cs_link search_back(struct search *search)
 {
 	const struct cs_run *at = &search->at;
@@ -234,6 +243,8 @@ static enum cs_link search_back(struct search *search)
 			if (where == IN_DOUBT)
 				return CS_LINK_CUT;
 			exhausted = where == IN_EARLIER_STAY;
+		} else if (may_hide_thread(search)) {
+			return CS_LINK_CUT;
 		} else {
 			exhausted = search->thread && at->start.to < current_slice(search)->in;
 		}

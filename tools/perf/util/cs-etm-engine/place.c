@@ -21,7 +21,6 @@
  * @pauses: it paused the trace, or would have.
  * @arrived: its thread came to the CPU at this time, or later.
  * @resumed: by this time, execution had come back from any exception further back.
- * @flowing: by this time, the run after the current one had started.
  */
 struct scan {
 	struct cs_placer *placer;
@@ -32,7 +31,6 @@ struct scan {
 	bool pauses;
 	u64 arrived;
 	u64 resumed;
-	u64 flowing;
 };
 
 static u64 first_user_address(const struct ip_callchain *chain)
@@ -126,15 +124,18 @@ static enum cs_place place_in_gap(enum etm_end how)
 
 /*
  * The unit is off when its AUX record is written, and the sample came before that.
- * Unless it is the one that paused the trace: the record is written first.
+ * The one that paused the trace follows the record, but not the unit's next start.
  */
-static void enter_period(struct scan *scan, const struct cs_run *run)
+static void enter_period(struct scan *scan, const struct cs_stream *stream, size_t index)
 {
-	const struct cs_period *period = cs_run__period(run);
+	const struct cs_period *period = &stream->periods.at[index];
+	u64 off = period->ceiling;
 
-	if (!scan->pauses && (run->period + 1 == run->stream->periods.nr ||
-			      period[1].segment != period->segment))
-		scan->resumed = min(scan->resumed, period->ceiling);
+	if (index + 1 < stream->periods.nr && period[1].segment == period->segment)
+		return;
+	if (scan->pauses)
+		off = cs_spans__next(&stream->cpu->starts, off);
+	scan->resumed = min(scan->resumed, off);
 }
 
 /* Returns false when no earlier run can matter. Only a failure is put in *@result. */
@@ -145,10 +146,8 @@ static bool visit(struct scan *scan, const struct cs_run *run, enum cs_place *re
 
 	if (ends_in_gap(run) && run->end.from < scan->time) {
 		/* The sample's exception may be among those that the gap hides. */
-		if (scan->time <= scan->flowing) {
-			*result = place_in_gap(run->etm.how);
-			placer->nr = 0;
-		}
+		*result = place_in_gap(run->etm.how);
+		placer->nr = 0;
 		return false;
 	}
 	if (scan->resumed < scan->time || run->end.to < scan->arrived)
@@ -173,7 +172,6 @@ static bool visit(struct scan *scan, const struct cs_run *run, enum cs_place *re
 	if (scan->sample->ip && is_interrupt(&run->etm) && run->end.to < scan->time)
 		return false;
 
-	scan->flowing = run->start.to;
 	if (user || run->etm.start == scan->sample->ip)
 		scan->resumed = min(scan->resumed, run->start.to);
 	return scan->resumed >= scan->time;
@@ -187,16 +185,14 @@ static enum cs_place scan_stream(struct scan *scan, struct cs_stream *stream)
 	struct cs_run run;
 
 	scan->resumed = CS_TIME_MAX;
-	scan->flowing = CS_TIME_MAX;
 	for (bool more = cs_run__last_of(&run, paths, stream, nr_periods); more;
 	     more = cs_run__previous(&run, paths)) {
 		if (nr_periods - run.period > MAX_PERIODS) {
 			scan->placer->nr = 0;
 			return CS_PLACE_AMBIGUOUS;
 		}
-		if (run.period != period)
-			enter_period(scan, &run);
-		period = run.period;
+		while (period > run.period)
+			enter_period(scan, stream, --period);
 		if (!visit(scan, &run, &result))
 			break;
 	}

@@ -130,7 +130,8 @@ static int add_toggle(struct cs_recording *rec, const struct cs_toggle *toggle)
 	for (size_t i = from; i < to; i++) {
 		struct cs_cpu *cpu = rec->cpus.at[i];
 
-		if (cs_spans__add(&cpu->toggles, toggle->time, toggle->time) ||
+		if (cs_spans__add(toggle->start ? &cpu->starts : &cpu->toggles, toggle->time,
+				  toggle->time) ||
 		    (toggle->pause && cs_spans__add(&cpu->pauses, toggle->time, toggle->time)))
 			return -ENOMEM;
 	}
@@ -150,6 +151,7 @@ static int add_spans(struct cs_recording *rec, const struct cs_sideband *sideban
 		}
 		cs_spans__seal(&(*cpu)->pauses);
 		cs_spans__seal(&(*cpu)->toggles);
+		cs_spans__seal(&(*cpu)->starts);
 		cs_spans__seal(&(*cpu)->lost_records);
 		cs_spans__seal(&(*cpu)->lost_trace);
 	}
@@ -180,6 +182,7 @@ void cs_recording__exit(struct cs_recording *rec)
 		etm_array__free(&(*cpu)->stream.periods);
 		cs_spans__exit(&(*cpu)->pauses);
 		cs_spans__exit(&(*cpu)->toggles);
+		cs_spans__exit(&(*cpu)->starts);
 		cs_spans__exit(&(*cpu)->lost_records);
 		cs_spans__exit(&(*cpu)->lost_trace);
 		free(*cpu);

@@ -50,6 +50,7 @@ enum cs_scope {
  * @last_record: the time of its latest record, while they are read.
  * @pauses: when a sample paused the trace.
  * @toggles: when a sample paused or resumed it.
+ * @starts: when the kernel started the trace event.
  * @lost_records: when the kernel dropped records.
  * @lost_trace: when there was trace that is not in the file.
  */
@@ -64,6 +65,7 @@ struct cs_cpu {
 	u64 last_record;
 	struct cs_spans pauses;
 	struct cs_spans toggles;
+	struct cs_spans starts;
 	struct cs_spans lost_records;
 	struct cs_spans lost_trace;
 };

@@ -155,6 +155,18 @@ static int read_sample(struct reader *reader, const struct perf_sample *sample, 
 	});
 }
 
+static int read_start(struct reader *reader, const struct perf_record_itrace_start *event,
+		      const struct perf_sample *sample, u64 time)
+{
+	struct cs_toggle start = {
+		.time = time, .tid = event->tid, .cpu = sample->cpu, .start = true,
+	};
+
+	if (reader->rec->pausing && etm_array__add(&reader->sideband->toggles, start))
+		return -ENOMEM;
+	return note_thread(reader, event->pid, event->tid, time);
+}
+
 /* Records were dropped at some time since the one before in their ring buffer. */
 static int read_lost(struct reader *reader, struct cs_cpu *cpu, struct cs_thread *thread, u64 time)
 {
@@ -189,7 +201,7 @@ static int read_parsed(struct reader *reader, union perf_event *event,
 			.time = time,
 		});
 	case PERF_RECORD_ITRACE_START:
-		return note_thread(reader, event->itrace_start.pid, event->itrace_start.tid, time);
+		return read_start(reader, &event->itrace_start, sample, time);
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		return read_switch(reader, event, sample, time);

@@ -60,6 +60,7 @@ struct cs_toggle {
 	pid_t tid;
 	int cpu;
 	bool pause;
+	bool start;	/* by the scheduler, not by a sample */
 };
 
 struct cs_sideband {
