@@ -23,6 +23,7 @@
  * @has_at: there is one.
  * @steps: see MAX_STEPS.
  * @restarted: a sync point or a jump lies between @at and @run, so the unit may have been off.
+ * @skipped: between the two, the trace breaks off although no level is filtered out.
  * @jumped: the walk has left @run's slice.
  */
 struct search {
@@ -36,6 +37,7 @@ struct search {
 	bool has_at;
 	unsigned int steps;
 	bool restarted;
+	bool skipped;
 	bool jumped;
 };
 
@@ -126,9 +128,12 @@ static enum cs_link check_found(const struct search *search)
 
 static void step_back(struct search *search)
 {
+	bool restart = search->at.etm.trace_on && search->paths->rec->scope == CS_SCOPE_ALL;
 	u32 period = search->at.period;
+	u64 start = search->at.etm.start;
 
 	search->has_at = cs_run__previous(&search->at, search->paths);
+	search->skipped |= restart && search->at.etm.end != start;
 	search->steps += period - search->at.period;
 	search->restarted |= period != search->at.period;
 }
@@ -213,15 +218,6 @@ static bool counts(const struct search *search)
 	       (search->scope != CS_SCOPE_USER || !search->at.etm.context.el);
 }
 
-/* With no slices to say otherwise, the thread may have run while the unit was off. */
-static bool may_hide_thread(const struct search *search)
-{
-	const struct cs_recording *rec = search->paths->rec;
-
-	return !search->thread && search->at.etm.trace_on &&
-	       (rec->strobed || (rec->scope == CS_SCOPE_ALL && search->at.index));
-}
-
 static enum cs_link search_back(struct search *search)
 {
 	const struct cs_run *at = &search->at;
@@ -229,6 +225,10 @@ static enum cs_link search_back(struct search *search)
 
 	while (link == CS_LINK_JOINED && search->steps < MAX_STEPS) {
 		bool exhausted = !search->has_at;
+
+		/* With no slices to say otherwise, the thread may have run in the break. */
+		if (search->skipped && !search->thread)
+			return CS_LINK_CUT;
 
 		if (exhausted) {
 			/* Nothing to look at. */
@@ -243,8 +243,6 @@ static enum cs_link search_back(struct search *search)
 			if (where == IN_DOUBT)
 				return CS_LINK_CUT;
 			exhausted = where == IN_EARLIER_STAY;
-		} else if (may_hide_thread(search)) {
-			return CS_LINK_CUT;
 		} else {
 			exhausted = search->thread && at->start.to < current_slice(search)->in;
 		}
