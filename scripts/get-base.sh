@@ -16,6 +16,7 @@ CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/perf-lastbranch
 
 origin=${1:-}
 base=$BUILD/base
+new=$base.new
 
 is_cached() {
 	[ -f "$1" ] && (cd "$CACHE" && sha256sum --status -c "$1.sha256" 2>/dev/null)
@@ -79,8 +80,8 @@ unpack() {
 		die "$1 does not have the checksum in LINUX_SHA256."
 	fi
 	say UNPACK "${1##*/}"
-	mkdir "$base"
-	XZ_OPT=-T0 tar -xf "$1" -C "$base" --strip-components=1 --no-same-owner
+	mkdir "$new"
+	XZ_OPT=-T0 tar -xf "$1" -C "$new" --strip-components=1 --no-same-owner
 }
 
 # A base that was once named stays, so that plain "make" goes on using it.
@@ -90,7 +91,7 @@ fi
 
 make_scratch
 mkdir -p "$BUILD"
-rm -rf "$base" "$base.origin"
+rm -rf "$new"
 
 if [ -z "$origin" ]; then
 	fetch "$PACKAGE.tar.xz" download_debian
@@ -99,14 +100,18 @@ elif [[ $origin == *://* ]]; then
 	fetch "$(sha256sum <<<"$origin" | cut -c1-12)-${origin##*/}" download_url
 	unpack "$tarball"
 elif [ -d "$origin" ]; then
-	ln -s "$(realpath "$origin")" "$base"
+	ln -s "$(realpath "$origin")" "$new"
 elif [ -f "$origin" ]; then
 	unpack "$origin"
 else
 	die "LINUX=$origin is not a tree, a tarball or a URL."
 fi
 
-version=$(kernel_series "$base")
+version=$(kernel_series "$new")
 [ "$version" = "$SERIES" ] ||
 	die "${origin:-$PACKAGE} is not Linux $SERIES.x${version:+, but $version}."
+
+# Only now, so that a mistyped name costs neither the base nor edits to the tree made from it.
+rm -rf "$base" "$base.origin"
+mv "$new" "$base"
 printf '%s\n' "$origin" >"$base.origin"

@@ -11,11 +11,13 @@
 
 [ -e /etc/debian_version ] || exit 0
 
-installed=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Package}:${Architecture}\n' \
-	"$@" 2>/dev/null | grep '^installed ' || true)
+# A native compiler provides the name of the cross compiler for its own architecture.
+installed=$(dpkg-query -W \
+	-f '${db:Status-Status} ${Package} ${Package}:${Architecture} ${Provides}\n' |
+	grep '^installed ' | tr ',\n' ' ')
 missing=()
 for package; do
-	[[ " ${installed//$'\n'/ } " == *" $package "* ]] || missing+=("$package")
+	[[ "$installed" == *" $package "* ]] || missing+=("$package")
 done
 [ ${#missing[@]} -gt 0 ] || exit 0
 

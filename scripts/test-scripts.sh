@@ -177,6 +177,23 @@ test_edits_survive_a_change_of_patches() {
 	grep edit "$PATCHED"
 }
 
+test_an_edit_to_the_copy_of_an_overlay_file_is_not_lost() {
+	assembled_project
+	echo edit >>build/linux/tools/perf/new.c
+	refuses "is a copy of tools/perf/new.c" make tree
+	mv build/linux/tools/perf/new.c tools/perf
+	make tree
+	grep edit build/linux/tools/perf/new.c
+}
+
+test_a_mistyped_base_costs_nothing() {
+	assembled_project
+	echo edit >>"$PATCHED"
+	refuses "is not a tree" make tree LINUX=../lniux
+	make tree
+	grep edit "$PATCHED"
+}
+
 test_the_version_names_the_commit() {
 	assembled_project
 	scripts/version.sh build/linux
