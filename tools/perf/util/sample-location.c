@@ -4,7 +4,6 @@
 #include <linux/perf_event.h>
 
 #include "branch.h"
-#include "event.h"
 #include "evsel.h"
 #include "sample.h"
 
@@ -13,17 +12,6 @@ static bool has_hidden_ip(const struct perf_sample *sample)
 	/* In a synthesized branch, which has flags, IP 0 means that trace began. */
 	return !sample->ip && !sample->flags && sample->cpumode == PERF_RECORD_MISC_KERNEL &&
 	       sample->evsel && sample->evsel->core.attr.exclude_kernel;
-}
-
-/* The user part of a call chain starts at the address that the kernel returns to. */
-static u64 entry_from_callchain(const struct ip_callchain *chain)
-{
-	for (u64 i = 1; chain && i < chain->nr; i++) {
-		if (chain->ips[i - 1] == PERF_CONTEXT_USER && chain->ips[i] < PERF_CONTEXT_MAX)
-			return chain->ips[i];
-	}
-
-	return 0;
 }
 
 /*
@@ -48,7 +36,7 @@ struct sample_location perf_sample__location(struct perf_sample *sample)
 
 	/* No file has a field for the address, so perf inject cannot pass it on. */
 	if (!entry && has_hidden_ip(sample))
-		entry = entry_from_callchain(sample->callchain) ?: entry_from_branches(sample);
+		entry = ip_callchain__user_ip(sample->callchain) ?: entry_from_branches(sample);
 
 	if (entry)
 		return (struct sample_location){ entry, PERF_RECORD_MISC_USER };

@@ -11,12 +11,25 @@
 
 #include <linux/types.h>
 
+#include "event.h"
+
 struct perf_sample;
 
 struct sample_location {
 	u64	ip;
 	u8	cpumode;
 };
+
+/* The user part of a call chain starts at the address that the kernel returns to. */
+static inline u64 ip_callchain__user_ip(const struct ip_callchain *chain)
+{
+	for (u64 i = 1; chain && i < chain->nr; i++) {
+		if (chain->ips[i - 1] == PERF_CONTEXT_USER && chain->ips[i] < PERF_CONTEXT_MAX)
+			return chain->ips[i];
+	}
+
+	return 0;
+}
 
 /* Gives the recorded IP and cpumode if nothing in @sample tells better. */
 struct sample_location perf_sample__location(struct perf_sample *sample);

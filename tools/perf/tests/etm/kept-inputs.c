@@ -8,18 +8,21 @@
 static int test__seeded_noise(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	/* Plain noise is caught at once. These go further. */
-	static const u8 likely[] = { ATOM_E, ATOM_E, ATOM_N,   0xc3, ADDRESS(3),
-				     0x06,   0x1d,   TRACE_ON, 0 };
+	static const u8 likely[] = {
+		ATOM_E, ATOM_E, ATOM_N, 0xc3, ADDRESS(3), 0x06, 0x1d, TRACE_ON, 0,
+	};
 	u64 seed = 1;
 	u8 bytes[200];
 
 	for (int round = 0; round < 2000; round++) {
 		for (size_t i = 0; i < sizeof(bytes); i++) {
-			u32 choice =
-				etm_test__random(&seed, ARRAY_SIZE(likely) + (i < 40 ? 100 : 1));
+			u32 odds = i < 40 ? 100 : 1;
+			u32 choice = etm_test__random(&seed, ARRAY_SIZE(likely) + odds);
 
-			bytes[i] = choice < ARRAY_SIZE(likely) ? likely[choice] :
-								 etm_test__random(&seed, 256);
+			if (choice < ARRAY_SIZE(likely))
+				bytes[i] = likely[choice];
+			else
+				bytes[i] = etm_test__random(&seed, 256);
 		}
 		TEST_ASSERT_VAL("frames", etm_fuzz__frames(bytes, sizeof(bytes)));
 		TEST_ASSERT_VAL("packets", etm_fuzz__packets(bytes, sizeof(bytes)));
@@ -33,9 +36,11 @@ static int test__seeded_noise(struct test_suite *test __maybe_unused, int subtes
 
 static int test__kept(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	TEST_ASSERT_VAL(
-		"cancelling billions of elements hung OpenCSD",
-		etm_fuzz__flow(FLOW_INPUT(0xff, 0, 0x2f, 0xa1, 0xa1, 0xa1, 0x97, 0x2c, 0xc4)));
+	TEST_ASSERT_VAL("cancelling billions of elements hung OpenCSD",
+			etm_fuzz__flow(FLOW_INPUT(0xff, 0, 0x2f, 0xa1, 0xa1, 0xa1, 0x97, 0x2c,
+						  0xc4)));
+	TEST_ASSERT_VAL("a mispredict after an address crashed OpenCSD",
+			etm_fuzz__flow(FLOW_INPUT(0xdf, 0, 0x39, 0x91, 0x30)));
 	return TEST_OK;
 }
 

@@ -23,6 +23,7 @@ enum lack {
 	LACK_CODE,
 	LACK_UNTRACED,
 	LACK_TIME,
+	LACK_AUX,
 	LACK_NOT_FOUND,
 	NR_LACKS,
 };
@@ -34,6 +35,7 @@ static const char *const lack_texts[NR_LACKS] = {
 	[LACK_CODE] = "followed code that could not be read. See the messages above.",
 	[LACK_UNTRACED] = "were taken at a level, user or kernel, that was not traced. Give both events the same u or k.",
 	[LACK_TIME] = "have no time. Record with -T.",
+	[LACK_AUX] = "carry no trace. Put their event in the group of the cs_etm event.",
 	[LACK_NOT_FOUND] = "match no exception in the trace. Was their CPU and thread traced at that time, on perf's clock?",
 };
 
@@ -234,7 +236,7 @@ static enum lack place(struct cs_attach *attach, const struct perf_sample *sampl
 		return LACK_NONE;
 	if (!sample->aux_sample.size &&
 	    (rec->clock != CS_CLOCK_PERF || !cs_recording__time(rec, sample)))
-		return rec->aux_samples ? LACK_NOT_FOUND : LACK_TIME;
+		return rec->aux_samples ? LACK_AUX : LACK_TIME;
 
 	switch (cs_placer__place(&attach->placer, sample)) {
 	case CS_PLACE_AMBIGUOUS:

@@ -24,6 +24,7 @@
  * @steps: see MAX_STEPS.
  * @restarted: a sync point or a jump lies between @at and @run, so the unit may have been off.
  * @skipped: between the two, the trace breaks off although no level is filtered out.
+ * @torn: it does so while the thread itself is in the kernel.
  * @jumped: the walk has left @run's slice.
  */
 struct search {
@@ -38,6 +39,7 @@ struct search {
 	unsigned int steps;
 	bool restarted;
 	bool skipped;
+	bool torn;
 	bool jumped;
 };
 
@@ -128,14 +130,17 @@ static enum cs_link check_found(const struct search *search)
 
 static void step_back(struct search *search)
 {
-	bool restart = search->at.etm.trace_on && search->paths->rec->scope == CS_SCOPE_ALL;
-	u32 period = search->at.period;
-	u64 start = search->at.etm.start;
+	struct cs_run *at = &search->at;
+	bool restart = at->etm.trace_on && search->paths->rec->scope == CS_SCOPE_ALL;
+	bool own = at->tid == search->run->tid;
+	u32 period = at->period;
+	u64 start = at->etm.start;
 
-	search->has_at = cs_run__previous(&search->at, search->paths);
-	search->skipped |= restart && search->at.etm.end != start;
-	search->steps += period - search->at.period;
-	search->restarted |= period != search->at.period;
+	search->has_at = cs_run__previous(at, search->paths);
+	search->torn |= restart && own && period == at->period && at->etm.context.el;
+	search->skipped |= restart && at->etm.end != start;
+	search->steps += period - at->period;
+	search->restarted |= period != at->period;
 }
 
 /* The slice holds no earlier run. Go to the end of the one before. */
@@ -227,7 +232,7 @@ static enum cs_link search_back(struct search *search)
 		bool exhausted = !search->has_at;
 
 		/* With no slices to say otherwise, the thread may have run in the break. */
-		if (search->skipped && !search->thread)
+		if (search->torn || (search->skipped && !search->thread))
 			return CS_LINK_CUT;
 
 		if (exhausted) {

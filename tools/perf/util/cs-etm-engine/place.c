@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 
-#include "util/callchain.h"
 #include "util/evsel.h"
+#include "util/sample-location.h"
 #include "util/sample.h"
 #include "index.h"
 #include "place.h"
@@ -32,15 +32,6 @@ struct scan {
 	u64 arrived;
 	u64 resumed;
 };
-
-static u64 first_user_address(const struct ip_callchain *chain)
-{
-	for (u64 i = 0; chain && i + 1 < chain->nr; i++) {
-		if (chain->ips[i] == PERF_CONTEXT_USER && chain->ips[i + 1] < PERF_CONTEXT_MAX)
-			return chain->ips[i + 1];
-	}
-	return 0;
-}
 
 static bool is_interrupt(const struct etm_run *run)
 {
@@ -177,6 +168,7 @@ static bool visit(struct scan *scan, const struct cs_run *run, enum cs_place *re
 	return scan->resumed >= scan->time;
 }
 
+/* Like the other scans, this adds candidates and returns why there may be none. */
 static enum cs_place scan_stream(struct scan *scan, struct cs_stream *stream)
 {
 	struct cs_paths *paths = scan->placer->paths;
@@ -273,6 +265,12 @@ static enum cs_place scan_aux(struct scan *scan, struct cs_cpu *cpu)
 	return CS_PLACE_NOT_FOUND;
 }
 
+/* Such recordings are meant to hold only some of the trace. */
+static bool is_partial(const struct cs_recording *rec)
+{
+	return rec->pausing || rec->strobed || rec->snapshot;
+}
+
 static enum cs_place scan_cpus(struct scan *scan)
 {
 	const struct perf_sample *sample = scan->sample;
@@ -304,6 +302,10 @@ static enum cs_place scan_cpus(struct scan *scan)
 	if (cpu && (sample->cpu != (u32)-1 || rec->has_switches || rec->per_thread))
 		return scan_stream(scan, &cpu->stream);
 
+	/* Every CPU has an idle task, and this may be that of one whose trace was off. */
+	if (!sample->tid && is_partial(rec))
+		return CS_PLACE_OFF;
+
 	/* Only the trace says where the thread was, so it may have been in any CPU's gap. */
 	for (size_t i = 0; i < rec->cpus.nr && result == CS_PLACE_NOT_FOUND; i++) {
 		size_t nr = scan->placer->nr;
@@ -325,7 +327,7 @@ enum cs_place cs_placer__place(struct cs_placer *placer, const struct perf_sampl
 		.sample = sample,
 		.time = cs_recording__time(rec, sample),
 		.seen = &(struct cs_seen){ .time = CS_TIME_MAX },
-		.entry = first_user_address(sample->callchain),
+		.entry = ip_callchain__user_ip(sample->callchain),
 		.pauses = sample->evsel->core.attr.aux_pause,
 	};
 	enum cs_place result;
@@ -337,8 +339,7 @@ enum cs_place cs_placer__place(struct cs_placer *placer, const struct perf_sampl
 	if (placer->nr)
 		return CS_PLACE_FOUND;
 
-	/* Such recordings are meant to hold only some of the trace. */
-	if ((result == CS_PLACE_NOT_FOUND && (rec->pausing || rec->strobed || rec->snapshot)) ||
+	if ((result == CS_PLACE_NOT_FOUND && is_partial(rec)) ||
 	    (result == CS_PLACE_LOST && rec->snapshot))
 		return CS_PLACE_OFF;
 	return result;

@@ -105,7 +105,6 @@ static struct cs_space *newest_space(const struct cs_process *process)
 int cs_process__renew(struct cs_process *process, const struct cs_process *parent,
 		      struct cs_change change)
 {
-	change.exec = true;
 	if (process->spaces.nr && etm_array__add(&process->changes, change))
 		return -ENOMEM;
 	return add_space(process, newest_space(parent), change.time);

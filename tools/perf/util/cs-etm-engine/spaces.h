@@ -37,7 +37,6 @@ struct cs_mapping {
 struct cs_change {
 	u64 time;
 	pid_t tid;			/* who did it */
-	bool exec;			/* or fork: the whole address space is new */
 };
 
 /* A zeroed process has no mappings. */

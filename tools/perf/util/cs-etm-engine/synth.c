@@ -32,7 +32,8 @@ static int compare_periods(const void *left, const void *right)
 	return etm_compare(a->key, b->key) ?:
 	       etm_compare(a->stream->periods.at[a->index].segment,
 			   b->stream->periods.at[b->index].segment) ?:
-	       etm_compare(a->stream->cpu->nr, b->stream->cpu->nr) ?: etm_compare(a->index, b->index);
+	       etm_compare(a->stream->cpu->nr, b->stream->cpu->nr) ?:
+	       etm_compare(a->index, b->index);
 }
 
 static int list_periods(struct cs_synth *synth, const struct cs_recording *rec)

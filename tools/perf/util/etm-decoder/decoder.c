@@ -14,20 +14,16 @@ static size_t trusted_size(size_t size)
 	return size > SUSPECT_BYTES ? size - SUSPECT_BYTES : 0;
 }
 
-static enum etm_packet_type walk(struct etm_decoder *decoder, struct etm_flow *flow,
-				 const struct etm_period *period, size_t size,
-				 struct etm_path *path)
+static void walk(struct etm_decoder *decoder, struct etm_flow *flow,
+		 const struct etm_period *period, size_t size, struct etm_path *path)
 {
 	if (!decoder->force_opencsd) {
-		enum etm_packet_type stop;
-
 		etm_flow__begin(flow, period, size, path);
-		stop = etm_native__walk(flow);
-		if (stop != ETM_PACKET_FOREIGN)
-			return stop;
+		if (etm_native__walk(flow) != ETM_PACKET_FOREIGN)
+			return;
 	}
 	etm_flow__begin(flow, period, size, path);
-	return etm_opencsd__walk(&decoder->opencsd, flow);
+	etm_opencsd__walk(&decoder->opencsd, flow);
 }
 
 /* Noise that upsets the flow first is still noise, if a bad packet follows closely. */

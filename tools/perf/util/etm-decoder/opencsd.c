@@ -17,6 +17,10 @@
 /* Unframed bytes carry no ID, but OpenCSD wants a legal one. */
 #define ANY_TRACE_ID	0x10
 
+/* The headers of the packets that reverse an atom, with or without a cancel. */
+#define FIRST_MISPREDICT	0x2f
+#define LAST_MISPREDICT		0x3f
+
 /**
  * struct etm_opencsd - a decode tree, and its walk through one period.
  * @next: the one for another kind of unit.
@@ -344,7 +348,14 @@ static void feed_head(struct etm_opencsd *opencsd)
 	}
 }
 
-static enum etm_packet_type feed_packets(struct etm_opencsd *opencsd)
+/* After a mispredicted branch with an address, OpenCSD before 1.5.5 may read freed memory. */
+static bool is_unsafe(u8 header)
+{
+	return header >= FIRST_MISPREDICT && header <= LAST_MISPREDICT &&
+	       ocsd_get_version() < 0x010505;
+}
+
+static void feed_packets(struct etm_opencsd *opencsd)
 {
 	struct etm_flow *flow = opencsd->flow;
 	struct etm_parser *parser = &flow->parser;
@@ -356,11 +367,16 @@ static enum etm_packet_type feed_packets(struct etm_opencsd *opencsd)
 		enum etm_packet_type type = etm_parser__next(parser, &packet);
 
 		flow->pos = from - flow->period->bytes;
+		if (type == ETM_PACKET_FOREIGN && is_unsafe(*from)) {
+			etm_flow__abandon(flow, ETM_END_DAMAGED);
+			return;
+		}
+
 		switch (type) {
 		case ETM_PACKET_END:
 		case ETM_PACKET_BAD:
 			release_held(opencsd, from);
-			return type;
+			return;
 		case ETM_PACKET_OVERFLOW:
 			release_held(opencsd, from);
 			etm_flow__packet(flow, parser, type, &packet);
@@ -397,7 +413,6 @@ static enum etm_packet_type feed_packets(struct etm_opencsd *opencsd)
 			opencsd->held = *parser;
 		}
 	}
-	return ETM_PACKET_END;
 }
 
 static bool same_unit(const struct etm_unit *a, const struct etm_unit *b)
@@ -407,7 +422,7 @@ static bool same_unit(const struct etm_unit *a, const struct etm_unit *b)
 	       a->devarch == b->devarch;
 }
 
-enum etm_packet_type etm_opencsd__walk(struct etm_opencsd **opencsd, struct etm_flow *flow)
+void etm_opencsd__walk(struct etm_opencsd **opencsd, struct etm_flow *flow)
 {
 	const struct etm_unit *unit = flow->period->unit;
 
@@ -418,11 +433,11 @@ enum etm_packet_type etm_opencsd__walk(struct etm_opencsd **opencsd, struct etm_
 	if (!*opencsd) {
 		/* It refuses what it cannot decode, such as data trace. */
 		etm_flow__abandon(flow, ETM_END_DAMAGED);
-		return ETM_PACKET_END;
+		return;
 	}
 
 	(*opencsd)->flow = flow;
 	(*opencsd)->blind = false;
 	feed_head(*opencsd);
-	return feed_packets(*opencsd);
+	feed_packets(*opencsd);
 }
