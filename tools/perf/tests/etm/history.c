@@ -185,10 +185,12 @@ static bool gets(enum cs_scope scope, int cpu, u64 time, u64 ip, const char *exp
 	struct branch_stack *stack = must(cs_branch_stack__new(DEPTH));
 	int length = 0;
 
-	strcpy(world.text, !place(cpu, time, ip) ? "unplaced" :
-			   world.placer.nr > 1	 ? "ambiguous" :
-						   "");
-	if (!world.text[0]) {
+	world.text[0] = '\0';
+	if (!place(cpu, time, ip)) {
+		strcpy(world.text, "unplaced");
+	} else if (world.placer.nr > 1) {
+		strcpy(world.text, "ambiguous");
+	} else {
 		struct cs_point point = placed_point();
 
 		cs_branches__collect(&world.paths, &point, scope, time, stack, DEPTH);
@@ -241,6 +243,10 @@ static int test__kernel_visits(struct test_suite *test __maybe_unused, int subte
 	TEST_ASSERT_VAL("a signal cuts", user_gets(0, 105, 524, "504>520"));
 	TEST_ASSERT_VAL("a system call is no interrupt", user_gets(0, 25, 44, "unplaced"));
 	TEST_ASSERT_VAL("the other thread's interrupt", user_gets(0, 65, 64, "unplaced"));
+
+	begin(THREAD, 1, false, 1000, 110); end(ETM_END_OFF, 1004);
+	resume(THREAD, 524, 120); jump(528, 540); irq(544, 130);
+	TEST_ASSERT_VAL("a traced kernel that stops is a gap", user_gets(0, 135, 544, "528>540"));
 	end_world();
 	return TEST_OK;
 }
@@ -284,6 +290,24 @@ static int test__migration(struct test_suite *test __maybe_unused, int subtest _
 		TEST_ASSERT_VAL("the other CPU's part comes between, or else cuts",
 				user_gets(0, 56, 4, lost ? "300>4" : "300>4 200>4 100>4"));
 	}
+	end_world();
+	return TEST_OK;
+}
+
+static int test__restarts(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	new_world();
+	on_cpu(THREAD, 0, 9, 99);
+	loop_once(0, 10, 100);
+	loop_once(0, 50, 200);
+	etm_array__last(&world.cpu->stream.periods)->segment = 1;
+	TEST_ASSERT_VAL("no record says why the unit stopped", user_gets(0, 56, 4, "200>4"));
+
+	cs_spans__add(&world.cpu->starts, 8, 8);
+	TEST_ASSERT_VAL("the sink filled", user_gets(0, 56, 4, "200>4 100>4"));
+
+	cs_spans__add(&world.cpu->starts, 45, 45);
+	TEST_ASSERT_VAL("the event was disabled", user_gets(0, 56, 4, "200>4"));
 	end_world();
 	return TEST_OK;
 }
@@ -355,6 +379,7 @@ static struct test_case tests__etm_history[] = {
 	TEST_CASE("Visits to the kernel", kernel_visits),
 	TEST_CASE("Sparse timestamps", sparse_timestamps),
 	TEST_CASE("Migration", migration),
+	TEST_CASE("Restarts", restarts),
 	TEST_CASE("Pauses", pauses),
 	TEST_CASE("Kernel trace", kernel_trace),
 	TEST_CASE("Call chains", call_chains),

@@ -99,6 +99,12 @@ static bool trace_lost_elsewhere(const struct cs_recording *rec, u64 from, u64 t
 	return false;
 }
 
+/* The kernel writes a record each time it enables the event, but not when a sink fills. */
+static bool may_have_enabled(const struct cs_cpu *cpu, u64 from, u64 to)
+{
+	return !cpu->starts.list.nr || cs_spans__overlap(&cpu->starts, from, to);
+}
+
 /* @search->at is the thread's last run in the trace. Was it the last that it ran? */
 static enum cs_link check_found(const struct search *search)
 {
@@ -120,10 +126,11 @@ static enum cs_link check_found(const struct search *search)
 	if (!search->restarted)
 		return CS_LINK_JOINED;
 
-	/* The kernel turned the unit off, though the thread stayed on the CPU. */
+	/* The kernel turned the event off, though the thread stayed on the CPU. */
 	if (rec->has_switches && search->thread && !search->jumped &&
 	    from >= current_slice(search)->in &&
-	    cs_run__period(earlier)->segment != cs_run__period(run)->segment)
+	    cs_run__period(earlier)->segment != cs_run__period(run)->segment &&
+	    may_have_enabled(run->stream->cpu, from, to))
 		return CS_LINK_CUT;
 	return check_slice(search, from);
 }
@@ -137,6 +144,9 @@ static void step_back(struct search *search)
 	u64 start = at->etm.start;
 
 	search->has_at = cs_run__previous(at, search->paths);
+	if (!search->has_at)
+		return;
+
 	search->torn |= restart && own && period == at->period && at->etm.context.el;
 	search->skipped |= restart && at->etm.end != start;
 	search->steps += period - at->period;
@@ -162,7 +172,8 @@ static enum cs_link leave_slice(struct search *search)
 		return link;
 
 	/* A slice with no user trace may have been all in the kernel. Otherwise it is a gap. */
-	if (!slice->cpu || (search->jumped && (rec->pausing || search->scope != CS_SCOPE_USER)))
+	if (!slice->cpu ||
+	    (search->jumped && (rec->pausing || rec->strobed || search->scope != CS_SCOPE_USER)))
 		return CS_LINK_CUT;
 	if (cs_spans__overlap(&left->cpu->lost_records, slice->out, left->in))
 		return CS_LINK_LOST;
@@ -293,11 +304,11 @@ static enum cs_link find_link(struct cs_paths *paths, enum cs_scope scope, const
 		if (before->how == ETM_END_EXCEPTION && run->etm.context.el && !run->etm.trace_on)
 			return in_scope ? CS_LINK_VECTOR : CS_LINK_ENTRY;
 
-		/* Some units send Trace On at every sync point. Only a pause makes that a gap. */
+		/* Some units send Trace On at every sync point. A strobe looks the same. */
 		if (before->how == ETM_END_FLOWS_ON && before->end == run->etm.start && in_scope) {
 			if (!run->etm.trace_on)
 				return CS_LINK_JOINED;
-			if (!search.restarted)
+			if (!search.restarted || paths->rec->strobed)
 				return CS_LINK_CUT;
 			return check_cpu(run->stream->cpu, earlier->end.from, run->start.to);
 		}

@@ -162,7 +162,9 @@ static int read_start(struct reader *reader, const struct perf_record_itrace_sta
 		.time = time, .tid = event->tid, .cpu = sample->cpu, .start = true,
 	};
 
-	if (reader->rec->pausing && etm_array__add(&reader->sideband->toggles, start))
+	/* With no CPU it counts for all, which only the search for a pause is worth. */
+	if ((start.cpu != -1 || reader->rec->pausing) &&
+	    etm_array__add(&reader->sideband->toggles, start))
 		return -ENOMEM;
 	return note_thread(reader, event->pid, event->tid, time);
 }

@@ -54,13 +54,13 @@ struct cs_switch {
 	bool out;
 };
 
-/* A sample that paused or resumed the trace. */
+/* A sample that paused or resumed the trace, or the start of the trace event. */
 struct cs_toggle {
 	u64 time;
 	pid_t tid;
 	int cpu;
 	bool pause;
-	bool start;	/* by the scheduler, not by a sample */
+	bool start;
 };
 
 struct cs_sideband {

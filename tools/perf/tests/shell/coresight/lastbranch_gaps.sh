@@ -27,6 +27,22 @@ cs_check_views strobed
 cs_record overflows --overflows 5000 --period 1009 --threads 3 --instructions 1e6 mix
 cs_check_stacks overflows --some gap
 
+# Samples are so frequent that a lost one has a neighbour at its IP, and every
+# stay on a CPU ends at one kernel address. These ask only that nothing is wrong.
+dense() {
+	cs_record "$1" --period 709 --threads 2 --instructions 5e5 --tick 700 --cpus 2 \
+		--trace uk "${@:2}" mix
+	cs_check_stacks "$1" --some gap --min-full 20
+}
+dense truncated --seed 49 --sink formatted --cycle-counts --timestamp 15 --sync-period 700 \
+	--event k --period 200 --forks 2 --exec text --truncate 3
+dense snapshots --seed 53 --unit vhe --cycle-counts --at-targets --clock-ns 40 \
+	--sync-period 100 --event uk --snapshot 8000
+dense strobed-idle --seed 86 --sink shared --branch-broadcast --sync-period 700 --event k \
+	--period 200 --mode system-wide --aux-size 8192 --call-chains --strobe-on 900 \
+	--strobe-off 200 --zero-ip 60
+dense paused-idle --event uk --mode system-wide --no-sample-cpu --resume-period 1709 --cpus 4
+
 # Every window of this loop starts at the address where the last one stopped.
 cs_cc -nostdlib -static -o spin.elf -x assembler - <<'END'
 	.globl	_start

@@ -23,11 +23,11 @@ cs_try flood --timestamp 1 --threads 3 mix
 cs_try markers --timestamp-markers --threads 3 mix
 cs_try slow-clock --clock-ns 40 --threads 3 mix
 
-# A sink that fills and restarts leaves the same records as an event that was
-# disabled for a while. History stops there, and this buffer fills very often.
+# This sink often fills and restarts, within one interrupt and with nothing lost.
 cs_record refilled --mode system-wide --aux-size 16384 --period 1009 --threads 2 \
 	--instructions 1e6 mix text
-cs_check_stacks refilled --min-full 97
+cs_check_stacks refilled
+cs_check_chains refilled
 
 # With times only at sync points, a sample can have several places, and must then get none.
 cs_record sparse --timestamp 15 --threads 3 --instructions 1e6 mix

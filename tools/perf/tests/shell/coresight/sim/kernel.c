@@ -71,10 +71,8 @@ static void handle_tick(struct cpu *cpu)
 		cpu->must_schedule = true;
 	/* A sink of one's own interrupts at its watermark, and is restarted. */
 	if (cpu->tracing && opt.sink != SINK_SHARED &&
-	    cpu->tracer.sink->held.bytes.nr >= opt.aux_size / 2) {
-		pmu__stop_trace(cpu);
-		pmu__start_trace(cpu);
-	}
+	    cpu->tracer.sink->held.bytes.nr >= opt.aux_size / 2)
+		pmu__restart_sink(cpu);
 }
 
 static enum answer run_hook(struct cpu *cpu, int hook)

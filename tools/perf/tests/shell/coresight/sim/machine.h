@@ -145,6 +145,7 @@ bool pmu__overflowed(struct cpu *cpu);
 void pmu__interrupt(struct cpu *cpu, u64 address);
 void pmu__write_sample(struct cpu *cpu);
 void pmu__start_trace(struct cpu *cpu);
+void pmu__restart_sink(struct cpu *cpu);
 void pmu__stop_trace(struct cpu *cpu);
 
 #endif /* SIM_MACHINE_H */

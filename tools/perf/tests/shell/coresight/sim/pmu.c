@@ -185,3 +185,12 @@ void pmu__stop_trace(struct cpu *cpu)
 		hand_over(cpu);
 	}
 }
+
+/* The driver does this by itself, so the event is not started again. */
+void pmu__restart_sink(struct cpu *cpu)
+{
+	pmu__stop_trace(cpu);
+	cpu->tracing = true;
+	cpu->tracer.sink->users++;
+	cpu->clock += DRIVER_NS;
+}
