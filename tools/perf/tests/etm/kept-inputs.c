@@ -41,6 +41,8 @@ static int test__kept(struct test_suite *test __maybe_unused, int subtest __mayb
 						  0xc4)));
 	TEST_ASSERT_VAL("a mispredict after an address crashed OpenCSD",
 			etm_fuzz__flow(FLOW_INPUT(0xdf, 0, 0x39, 0x91, 0x30)));
+	TEST_ASSERT_VAL("so did an atom at the last address",
+			etm_fuzz__flow(FLOW_INPUT(0xa1, 0, 0x9d, [34 ... 41] = 0xff, ATOM_E)));
 	return TEST_OK;
 }
 

@@ -115,10 +115,12 @@ static struct cs_cpu *adopt_id(struct indexer *indexer, u8 id)
 		if (!orphan || cpu == indexer->closer)
 			orphan = cpu;
 	}
-	if (!orphan || (nr_orphans > 1 && orphan != indexer->closer)) {
-		pr_warning_once(CS_PREFIX "No hardware ID record says which CPU has trace ID %#x. Its trace is skipped.\n",
+	if (nr_orphans != 1) {
+		pr_warning_once(CS_PREFIX "No hardware ID record says which CPU has trace ID %#x. Its samples may get no history.\n",
 				id);
-		return NULL;
+		/* Unless the sink is shared, it is the closer's. If not, no thread will match. */
+		if (!orphan || orphan != indexer->closer)
+			return NULL;
 	}
 	orphan->trace_id = id;
 	return orphan;

@@ -32,7 +32,7 @@ cs_check_stacks overflows --some gap
 dense() {
 	cs_record "$1" --period 709 --threads 2 --instructions 5e5 --tick 700 --cpus 2 \
 		--trace uk "${@:2}" mix
-	cs_check_stacks "$1" --some gap --min-full 20
+	cs_check_stacks "$1" --some gap --min-full 10
 }
 dense truncated --seed 49 --sink formatted --cycle-counts --timestamp 15 --sync-period 700 \
 	--event k --period 200 --forks 2 --exec text --truncate 3

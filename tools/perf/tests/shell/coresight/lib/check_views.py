@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Checks perf's other views of the stacks in NAME.stacks, which "check stacks" has passed.
+"""Checks perf's other views of the stacks that brstack prints in NAME.L8 and NAME.L1.
 
 usage: check_views.py NAME SYMFS
 
@@ -19,7 +19,6 @@ import truth
 from check import Key, printed_samples
 
 KERNEL = -1
-DEPTH = 8
 
 
 class Place(NamedTuple):
@@ -51,7 +50,7 @@ def symbol_at(file: Path, offset: int) -> Optional[str]:
                  if 0 <= offset - start < size), None)
 
 
-def located_stacks(name: str, symfs: Path) -> dict[Key, Stack]:
+def located_stacks(name: str, symfs: Path, depth: int) -> dict[Key, Stack]:
     maps = defaultdict(list)
     for tid, time, *numbers, file in reversed(truth.rows(name, ".maps")):
         start, size, offset = (int(number, 16) for number in numbers)
@@ -66,8 +65,8 @@ def located_stacks(name: str, symfs: Path) -> dict[Key, Stack]:
         sys.exit(f"{address:x} is not mapped.")
 
     return {key: [(locate(key, source), locate(key, target))
-                  for source, target in map(truth.parse_branch, words[1:1 + DEPTH])]
-            for key, words in printed_samples(Path(name + ".stacks").read_text())}
+                  for source, target in map(truth.parse_branch, words[1:])]
+            for key, words in printed_samples(Path(f"{name}.L{depth}").read_text())}
 
 
 def entries(view: Path, pattern: str, stacks: dict[Key, Stack]) -> Iterator[tuple[Place, str]]:
@@ -93,7 +92,7 @@ def check_counts(view: str, found: Counter[tuple[str, str]], stacks: list[Stack]
 
 
 def main(name: str, symfs: str) -> None:
-    stacks = located_stacks(name, Path(symfs))
+    stacks = located_stacks(name, Path(symfs), 8)
 
     for place, text in entries(Path(name + ".sym"), r"[^ /]+", stacks):
         if place.symbol and text != place.symbol:
@@ -113,7 +112,8 @@ def main(name: str, symfs: str) -> None:
     for count, target, source in re.findall(r"^(\d+) ([^ ;]+)[^;\n]*;(\S+)",
                                             Path(name + ".history").read_text(), re.M):
         found[source, target] += int(count)
-    check_counts("report --branch-history", found, [stack[:1] for stack in stacks.values()])
+    newest = located_stacks(name, Path(symfs), 1)
+    check_counts("report --branch-history", found, list(newest.values()))
 
 
 if __name__ == "__main__":

@@ -115,12 +115,15 @@ cs_check_stacks() {
 	cs_python check stacks "$@" <"$1.stacks"
 }
 
-# cs_check_views NAME: the other views show the stacks that cs_check_stacks passed.
+# cs_check_views NAME: the other views show the stacks that brstack does.
 cs_check_views() {
 	local script=(cs_perf script "$1" --itrace=L8 --ns --hide-call-graph)
 	local report=(cs_perf report "$1" --stdio --quiet)
 
 	cs_need readelf
+	# A sample can have two places that agree on a short stack, but not on a long one.
+	cs_stacks "$1" --itrace=L1 >"$1.L1"
+	cs_stacks "$1" --itrace=L8 >"$1.L8"
 	"${script[@]}" -F tid,time,event,brstacksym >"$1.sym"
 	"${script[@]}" -F tid,time,event,ip,dso,brstackoff >"$1.off"
 	"${report[@]}" --itrace=L8 -b -g none -t ';' -F sample,symbol_from,symbol_to >"$1.report"

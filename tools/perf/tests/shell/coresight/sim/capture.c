@@ -173,18 +173,20 @@ static pid_t start_qemu(const char *root, char **argv, int log_fd)
 {
 	char log[32];
 	const char * const options[] = {
-		"qemu-aarch64", "-L", root, "-seed", "1", "-0", argv[0],
+		"qemu-aarch64", "-L", ".", "-seed", "1", "-0", argv[0],
 		/* Otherwise a recent qemu leaves the program's addresses to the host's ASLR. */
 		"-R", "0x8000000000",
 		/* Otherwise it would find any arm64 libraries that the host has. */
 		"-E", "LD_LIBRARY_PATH=/lib:/usr/lib",
-		"-d", "in_asm,exec,nochain,page,strace", "-D", log, join(root, argv[0]), NULL
+		"-d", "in_asm,exec,nochain,page,strace", "-D", log, join(".", argv[0]), NULL
 	};
 	VEC(const char *) args = {};
 	pid_t pid = fork();
 
 	if (pid)
 		return pid;
+	if (chdir(root))
+		err(1, "%s", root);
 	snprintf(log, sizeof(log), "/dev/fd/%d", log_fd);
 	for (const char * const *arg = options; *arg; arg++)
 		vec_push(&args, *arg);
