@@ -55,13 +55,11 @@ update_overlay() {
 	overlay_files >"$SCRATCH/overlay"
 	comm -23 "$state/overlay" "$SCRATCH/overlay" | (cd "$tree" && xargs -r -d '\n' rm -f)
 	# Compilers and debuggers name the tree's copy, so it can get edited by mistake.
-	(cd "$tree" && xargs -r -d '\n' sh -c 'find "$@" -newer "$0"' "$state/overlay" \
-		<"$state/overlay" 2>/dev/null || true) >"$SCRATCH/touched"
 	while read -r file; do
-		cmp -s "$TOP/$file" "$tree/$file" ||
+		[ ! "$tree/$file" -nt "$state/overlay" ] || cmp -s "$TOP/$file" "$tree/$file" ||
 			die "$tree/$file was edited, but it is a copy of $file." \
 			    "Move the edits there, and delete the copy."
-	done <"$SCRATCH/touched"
+	done <"$SCRATCH/overlay"
 	copy_files "$TOP" "$tree" <"$SCRATCH/overlay"
 	cp "$SCRATCH/overlay" "$state/overlay"
 }

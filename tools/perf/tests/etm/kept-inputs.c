@@ -43,6 +43,8 @@ static int test__kept(struct test_suite *test __maybe_unused, int subtest __mayb
 			etm_fuzz__flow(FLOW_INPUT(0xdf, 0, 0x39, 0x91, 0x30)));
 	TEST_ASSERT_VAL("so did an atom at the last address",
 			etm_fuzz__flow(FLOW_INPUT(0xa1, 0, 0x9d, [34 ... 41] = 0xff, ATOM_E)));
+	TEST_ASSERT_VAL("and a source address there",
+			etm_fuzz__flow(FLOW_INPUT(0xa5, 0, 0xb8, [34 ... 41] = 0xff)));
 	return TEST_OK;
 }
 

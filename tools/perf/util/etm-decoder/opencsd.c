@@ -348,14 +348,14 @@ static void feed_head(struct etm_opencsd *opencsd)
 	}
 }
 
-/* Would the parser's next packet, though legal, make OpenCSD read memory that is not its own? */
-static bool is_unsafe(const struct etm_parser *parser)
+/* Would this packet, though legal, make OpenCSD read memory that is not its own? */
+static bool is_unsafe(u8 header, u64 address_before, u64 address_after)
 {
 	/* Its cache of code mistakes the last word of the address space for a hit. */
-	if (parser->address[0] >= (u64)-A64_INSN_SIZE)
+	if (max(address_before, address_after) >= (u64)-A64_INSN_SIZE)
 		return true;
 	/* Before 1.5.5 it uses a freed element if the mispredicted branch had an address. */
-	return *parser->pos >= FIRST_MISPREDICT && *parser->pos <= LAST_MISPREDICT &&
+	return header >= FIRST_MISPREDICT && header <= LAST_MISPREDICT &&
 	       ocsd_get_version() < 0x010505;
 }
 
@@ -368,11 +368,11 @@ static void feed_packets(struct etm_opencsd *opencsd)
 	while (!flow->done) {
 		const u8 *from = parser->pos;
 		struct etm_packet packet;
-		bool unsafe = from < parser->end && is_unsafe(parser);
+		u64 address = parser->address[0];
 		enum etm_packet_type type = etm_parser__next(parser, &packet);
 
 		flow->pos = from - flow->period->bytes;
-		if (unsafe && type > ETM_PACKET_BAD) {
+		if (type > ETM_PACKET_BAD && is_unsafe(*from, address, parser->address[0])) {
 			etm_flow__abandon(flow, ETM_END_DAMAGED);
 			return;
 		}
