@@ -5,6 +5,7 @@
 #
 # Build each of the decoder's libFuzzer targets with ASan and UBSan, and run it.
 # The corpus grows in build/fuzz/TARGET.corpus, and a failing input is left beside it.
+# The seed is random unless FUZZ_SEED gives one.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -28,5 +29,6 @@ for target; do
 		"$tools"/lib/{find_bit,zalloc}.c -lopencsd_c_api -lopencsd
 	# Leaks are looked for once, at exit.
 	"$fuzzer" -max_total_time="$seconds" -max_len=1024 -timeout=10 -verbosity=0 -print_funcs=0 \
-		-detect_leaks=0 -print_final_stats=1 -artifact_prefix="$fuzzer-" "$fuzzer.corpus"
+		-detect_leaks=0 -print_final_stats=1 -seed="${FUZZ_SEED:-0}" \
+		-artifact_prefix="$fuzzer-" "$fuzzer.corpus"
 done
