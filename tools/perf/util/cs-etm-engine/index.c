@@ -9,6 +9,7 @@
 #include "util/etm-decoder/sync.h"
 #include "util/session.h"
 #include "index.h"
+#include "sink.h"
 #include "recording.h"
 
 /* Small enough to be searched while it is still in the cache. */
@@ -75,55 +76,9 @@ struct indexer {
 
 static bool shares_sink(const struct indexer *indexer, const struct cs_cpu *cpu)
 {
-	const struct cs_cpu *closer = indexer->closer;
-
 	if (indexer->segment->raw)
-		return cpu == closer;
-	return !closer || !closer->sink || !cpu->sink || cpu->sink == closer->sink;
-}
-
-/* The kernel's word comes before perf's guess. IDs are unique only within a sink. */
-static struct cs_cpu *cpu_by_id(const struct indexer *indexer, u8 id)
-{
-	struct cs_cpu *guess = NULL;
-
-	if (indexer->closer && indexer->closer->has_hw_id && indexer->closer->trace_id == id)
-		return indexer->closer;
-
-	etm_array__for_each(&indexer->rec->cpus, cpu) {
-		if ((*cpu)->trace_id != id || !shares_sink(indexer, *cpu))
-			continue;
-		if ((*cpu)->has_hw_id)
-			return *cpu;
-		guess = *cpu;
-	}
-	return guess;
-}
-
-/* Trace with an ID that no record explains can only be from a CPU that lacks its record. */
-static struct cs_cpu *adopt_id(struct indexer *indexer, u8 id)
-{
-	struct cs_cpu *orphan = NULL;
-	size_t nr_orphans = 0;
-
-	for (size_t i = 0; i < indexer->rec->nr_numbered; i++) {
-		struct cs_cpu *cpu = indexer->rec->cpus.at[i];
-
-		if (cpu->has_hw_id || cpu->stream.periods.nr)
-			continue;
-		nr_orphans++;
-		if (!orphan || cpu == indexer->closer)
-			orphan = cpu;
-	}
-	if (nr_orphans != 1) {
-		pr_warning_once(CS_PREFIX "No hardware ID record says which CPU has trace ID %#x. Its samples may get no history.\n",
-				id);
-		/* Unless the sink is shared, it is the closer's. If not, no thread will match. */
-		if (!orphan || orphan != indexer->closer)
-			return NULL;
-	}
-	orphan->trace_id = id;
-	return orphan;
+		return cpu == indexer->closer;
+	return cs_sink__serves(indexer->closer, cpu);
 }
 
 static void find_stream(struct indexer *indexer, struct scanner *scanner, bool has_sync)
@@ -133,9 +88,9 @@ static void find_stream(struct indexer *indexer, struct scanner *scanner, bool h
 	if (scanner->stream)
 		return;
 	if (scanner->lane != ETM_ID_NONE) {
-		cpu = cpu_by_id(indexer, scanner->lane);
+		cpu = cs_sink__cpu(indexer->rec, indexer->closer, scanner->lane);
 		if (!cpu && has_sync)
-			cpu = adopt_id(indexer, scanner->lane);
+			cpu = cs_sink__adopt(indexer->rec, indexer->closer, scanner->lane);
 	}
 	if (cpu)
 		scanner->stream = &cpu->stream;

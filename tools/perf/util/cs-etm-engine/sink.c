@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "util/debug.h"
+#include "sink.h"
+
+bool cs_sink__serves(const struct cs_cpu *closer, const struct cs_cpu *cpu)
+{
+	return !closer || !closer->sink || !cpu->sink || cpu->sink == closer->sink;
+}
+
+/* The kernel's word comes before perf's guess. IDs are unique only within a sink. */
+struct cs_cpu *cs_sink__cpu(const struct cs_recording *rec, struct cs_cpu *closer, u8 id)
+{
+	struct cs_cpu *guess = NULL;
+
+	if (closer && closer->has_hw_id && closer->trace_id == id)
+		return closer;
+
+	etm_array__for_each(&rec->cpus, cpu) {
+		if ((*cpu)->trace_id != id || !cs_sink__serves(closer, *cpu))
+			continue;
+		if ((*cpu)->has_hw_id)
+			return *cpu;
+		guess = *cpu;
+	}
+	return guess;
+}
+
+/* Trace with an ID that no record explains can only be from a CPU that lacks its record. */
+struct cs_cpu *cs_sink__adopt(struct cs_recording *rec, const struct cs_cpu *closer, u8 id)
+{
+	struct cs_cpu *orphan = NULL;
+	size_t nr_orphans = 0;
+
+	for (size_t i = 0; i < rec->nr_numbered; i++) {
+		struct cs_cpu *cpu = rec->cpus.at[i];
+
+		if (cpu->has_hw_id || cpu->stream.periods.nr)
+			continue;
+		nr_orphans++;
+		if (!orphan || cpu == closer)
+			orphan = cpu;
+	}
+	if (nr_orphans != 1) {
+		pr_warning_once(CS_PREFIX "No hardware ID record says which CPU has trace ID %#x. Its samples may get no history.\n",
+				id);
+		/* Unless the sink is shared, it is the closer's. If not, no thread will match. */
+		if (!orphan || orphan != closer)
+			return NULL;
+	}
+	orphan->trace_id = id;
+	return orphan;
+}
