@@ -36,6 +36,9 @@ static int test__seeded_noise(struct test_suite *test __maybe_unused, int subtes
 
 static int test__kept(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
+	struct etm_parser parser;
+	struct etm_packet packet;
+
 	TEST_ASSERT_VAL("cancelling billions of elements hung OpenCSD",
 			etm_fuzz__flow(FLOW_INPUT(0xff, 0, 0x2f, 0xa1, 0xa1, 0xa1, 0x97, 0x2c,
 						  0xc4)));
@@ -45,6 +48,12 @@ static int test__kept(struct test_suite *test __maybe_unused, int subtest __mayb
 			etm_fuzz__flow(FLOW_INPUT(0xa1, 0, 0x9d, [34 ... 41] = 0xff, ATOM_E)));
 	TEST_ASSERT_VAL("and a source address there",
 			etm_fuzz__flow(FLOW_INPUT(0xa5, 0, 0xb8, [34 ... 41] = 0xff)));
+	TEST_ASSERT_VAL("and an exception after a return that its stack did not hold",
+			etm_fuzz__flow(FLOW_INPUT(0x02, 0x06, ATOM_E, 0x06, 0x1d, 0x95, 0x01)));
+
+	/* OpenCSD read on, fell out of step with the parser, and so got past its checks. */
+	etm_parser__init(&parser, &etm_test_ete, BYTES(0x01, 0x02, [2 ... 7] = 0xff, 0x03));
+	TEST_ASSERT_EQUAL("an overlong field", etm_parser__next(&parser, &packet), ETM_PACKET_BAD);
 	return TEST_OK;
 }
 

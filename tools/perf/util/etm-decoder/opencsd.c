@@ -17,6 +17,9 @@
 /* Unframed bytes carry no ID, but OpenCSD wants a legal one. */
 #define ANY_TRACE_ID	0x10
 
+/* Unless it halts at an error, OpenCSD 1.3 resets itself and goes on to use what it freed. */
+#define DECODER_FLAGS	(OCSD_CREATE_FLG_FULL_DECODER | OCSD_OPFLG_PKTDEC_HALT_BAD_PKTS)
+
 /* The headers of the packets that reverse an atom, with or without a cancel. */
 #define FIRST_MISPREDICT	0x2f
 #define LAST_MISPREDICT		0x3f
@@ -254,9 +257,9 @@ static int create_decoder(struct etm_opencsd *opencsd)
 
 	if (unit->ete)
 		return ocsd_dt_create_decoder(opencsd->tree, OCSD_BUILTIN_DCD_ETE,
-					      OCSD_CREATE_FLG_FULL_DECODER, &ete, &id);
+					      DECODER_FLAGS, &ete, &id);
 	return ocsd_dt_create_decoder(opencsd->tree, OCSD_BUILTIN_DCD_ETMV4I,
-				      OCSD_CREATE_FLG_FULL_DECODER, &etm, &id);
+				      DECODER_FLAGS, &etm, &id);
 }
 
 static struct etm_opencsd *etm_opencsd__new(const struct etm_unit *unit)

@@ -127,9 +127,10 @@ static u32 read_field(struct etm_parser *parser, unsigned int max_bytes)
 
 		value |= (u64)(byte & ~MORE) << (7 * i);
 		if (!(byte & MORE))
-			break;
+			return value;
 	}
-	return value;
+	parser->overlong = true;
+	return 0;
 }
 
 static u32 read_id(struct etm_parser *parser, unsigned int size)
@@ -409,13 +410,18 @@ static enum etm_packet_type read_rare_packet(struct etm_parser *parser, u8 heade
 
 static enum etm_packet_type read_packet(struct etm_parser *parser, struct etm_packet *packet)
 {
+	enum etm_packet_type type;
+
 	if (*parser->pos >= ETM_HEADER_FIRST_ATOM) {
 		packet->nr_atoms = etm_parser__atoms(parser, &packet->atoms);
 		return ETM_PACKET_ATOMS;
 	}
 	if (read_address(parser, packet))
 		return ETM_PACKET_ADDRESS;
-	return read_rare_packet(parser, *parser->pos++, packet);
+
+	parser->overlong = false;
+	type = read_rare_packet(parser, *parser->pos++, packet);
+	return legal_if(!parser->overlong, type);
 }
 
 /* Near the end, parse a padded copy, and keep the result only if it needed no padding. */

@@ -93,6 +93,7 @@ struct etm_packet {
  * @address: the latest three, newest first.
  * @timestamp: the latest.
  * @context: the latest.
+ * @overlong: a field of the packet being read does not end where it must.
  */
 struct etm_parser {
 	const u8 *pos;
@@ -101,6 +102,7 @@ struct etm_parser {
 	u64 address[3];
 	u64 timestamp;
 	struct etm_context context;
+	bool overlong;
 };
 
 /* @bytes must start at a sync point. */
