@@ -32,8 +32,8 @@ if [ $# -eq 0 ]; then
 	set -- CoreSight "${descriptions[@]}"
 fi
 
-# qemu-user cannot open perf events.
-may_skip="hardware|built for Arm${RUNNER:+|: perf record}"
+# Neither qemu-user nor, on Debian, an ordinary user can open perf events.
+may_skip="hardware|built for Arm|: perf record|cannot open events"
 
 # perf test would start them all at once. Each one's output is held until it ends.
 # shellcheck disable=SC2016 # the inner shell expands these
