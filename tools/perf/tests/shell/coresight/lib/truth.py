@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Reads the answers that the simulator writes beside a recording; see sim/truth.h."""
+"""Reads the answers that the simulator writes beside a recording; see cs-sim/truth.h."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -58,7 +58,7 @@ static inline bool is_kernel_address(u64 address)
 	return address >> 63;
 }
 
-/* The hook (see guest/hooks.h) that @insn stands for, or -1. */
+/* The hook (see arm64/hooks.h) that @insn stands for, or -1. */
 int a64__hook(u32 insn);
 /* The block at @start, whose instructions are the first of @count at @code. */
 struct block a64__block(u64 start, const u32 *code, size_t count);

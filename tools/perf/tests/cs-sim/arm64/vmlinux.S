@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A kernel with the control flow of Linux on arm64 and none of its data:
- * vectors, handlers, a context switch and an idle loop. sim/kernel.c walks it.
+ * vectors, handlers, a context switch and an idle loop. ../kernel.c walks it.
  */
 #include "hooks.h"
 #include "macros.inc"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "a64.h"
-#include "../guest/hooks.h"
+#include "arm64/hooks.h"
 
 static const struct encoding {
 	u32 mask, value;

@@ -4,8 +4,8 @@
  * which to a decoder is a NOP. A question is answered by taking, for yes, the
  * conditional branch that follows it.
  */
-#ifndef GUEST_HOOKS_H
-#define GUEST_HOOKS_H
+#ifndef SIM_HOOKS_H
+#define SIM_HOOKS_H
 
 #define FIRST_HOOK	0x60
 
@@ -22,4 +22,4 @@
 #define HOOK_SCHED_IN	0x6a
 #define HOOK_WAKE	0x6b	/* waits for an interrupt */
 
-#endif /* GUEST_HOOKS_H */
+#endif /* SIM_HOOKS_H */

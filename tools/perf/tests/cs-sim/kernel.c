@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Walks the code of guest/vmlinux.S and its module. qemu-user cannot run a
+ * Walks the code of arm64/vmlinux.S and its module. qemu-user cannot run a
  * kernel, so there are no registers here: a conditional branch goes the way
  * that the hook before it says, or else at random, and an indirect call goes
  * to the module.
  */
-#include "../guest/hooks.h"
+#include "arm64/hooks.h"
 #include "datafile.h"
 #include "machine.h"
 
