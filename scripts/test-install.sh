@@ -49,6 +49,7 @@ install_and_deb_are_made() {
 	same "" "$(git -C "$clone" status --porcelain)"
 	diff -r "$clone/build/linux/tools/perf/tests/shell/coresight" \
 		"$prefix/libexec/perf-core/tests/shell/coresight"
+	diff -r "$clone/build/linux/tools/perf/tests/cs-sim" "$prefix/libexec/perf-core/tests/cs-sim"
 }
 
 the_installed_perf_works() {

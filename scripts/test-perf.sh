@@ -20,7 +20,7 @@ chmod +x "$SCRATCH/bin/perf"
 shift
 
 # perf test takes the executable scripts in ./tests/shell. Upstream's stay, as libraries.
-cp -r "$BUILD/linux/tools/perf/tests/shell" "$SCRATCH/tests/"
+cp -r "$BUILD"/linux/tools/perf/tests/{shell,cs-sim} "$SCRATCH/tests/"
 cd "$SCRATCH"
 find tests -name '*.sh' ! -exec test -e "$TOP/tools/perf/{}" \; -exec chmod -x {} +
 
