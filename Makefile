@@ -28,7 +28,7 @@ PERF_DEFAULTS := CORESIGHT=1 PYTHON_CONFIG="$$(command -pv python3-config)" \
 build_perf = mkdir -p $(2) && $(MAKE) -C $(1)/tools/perf -f Makefile.perf -j$(JOBS) O=$(2) \
 	$(PERF_DEFAULTS) $(PERF_FLAGS) $(3) $(or $(4),$(2)/perf)
 
-.PHONY: all base-perf base tree refresh clean distclean help
+.PHONY: all base-perf base tree clean distclean help
 
 all: tree ## build build/perf
 	@$(call build_perf,$(TREE),$(BUILD)/obj)
@@ -40,14 +40,11 @@ base-perf: base ## build unmodified perf as build/base-perf, to compare with
 
 base:
 	@scripts/need-packages.sh $(BUILD_PACKAGES)
-	@scripts/get-base.sh "$(LINUX)"
+	@scripts/tree/get-base.sh "$(LINUX)"
 
 tree: base
-	@scripts/assemble.sh $(TREE)
-	@scripts/version.sh $(TREE)
-
-refresh: ## fold edits made in build/linux into PATCH=patches/...
-	@scripts/refresh.sh $(TREE) "$(or $(PATCH),$(error Name the patch: make refresh PATCH=patches/...))"
+	@scripts/tree/assemble.sh $(TREE)
+	@scripts/tree/version.sh $(TREE)
 
 clean: ## remove everything built, but keep the unpacked base
 	@rm -rf $(filter-out $(BUILD)/base $(BUILD)/base.origin,$(wildcard $(BUILD)/*))

@@ -17,6 +17,6 @@ arm64: export PKG_CONFIG_SYSROOT_DIR := $(SYSROOT)
 arm64: export PKG_CONFIG_LIBDIR := $(SYSROOT)/usr/lib/aarch64-linux-gnu/pkgconfig
 arm64: tree ## cross-build build/arm64-perf with Debian's arm64 libraries
 	@scripts/need-packages.sh gcc-aarch64-linux-gnu g++-aarch64-linux-gnu
-	@scripts/arm64-sysroot.sh $(SYSROOT) libstdc++6 $(filter lib%-dev zlib%-dev,$(BUILD_PACKAGES))
+	@scripts/debian/arm64-sysroot.sh $(SYSROOT) libstdc++6 $(filter lib%-dev zlib%-dev,$(BUILD_PACKAGES))
 	@$(call build_perf,$(TREE),$(BUILD)/arm64-obj,$(ARM64_FLAGS))
 	@ln -sfn arm64-obj/perf $(BUILD)/arm64-perf

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Checks of other build settings, and of the build scripts themselves.
+# Lint, and checks of other build settings and with other inputs.
 
 # Optimising, and generating the tables of PMU events, take most of a build's time.
 QUICK_FLAGS := DEBUG=1 NO_JEVENTS=1
@@ -12,15 +12,27 @@ SANITIZER_FLAGS := NO_LIBPYTHON=1 WERROR=0 \
 
 NEOVERSE_V2 := 0x00000000410fd4f0
 CONFORMANCE := ../shared/conformance
+CONSUMER_PACKAGES := clang-19 llvm-19 bolt-19 autofdo
+FUZZ_SECONDS ?= 900
+FUZZ_TARGETS ?= frames packets flow
 
-.PHONY: test-scripts test-no-opencsd test-arm64 test-sanitizers test-conformance
+.PHONY: lint test-no-opencsd test-libunwind test-arm64 test-sanitizers test-conformance \
+	test-consumers fuzz
 
-test-scripts: ## test the scripts that get, patch and export the tree
-	@scripts/test-scripts.sh
+# perf builds with -Werror, so the build is the type check of the C source.
+lint: all ## check style and types of the project's own files, or of FILES
+	@scripts/lint/lint.sh $(FILES)
 
 test-no-opencsd: tree ## check that perf builds and runs without OpenCSD
 	@$(call build_perf,$(TREE),$(BUILD)/no-opencsd-obj,$(QUICK_FLAGS) CORESIGHT=)
 	@$(BUILD)/no-opencsd-obj/perf version --build-options | grep 'libopencsd: \[ OFF'
+
+# libunwind changes how every arm64 recording is opened.
+test-libunwind: tree ## check that a build with LIBUNWIND=1 reads arm64 recordings
+	@scripts/need-packages.sh libunwind-dev
+	@$(call build_perf,$(TREE),$(BUILD)/libunwind-obj,$(QUICK_FLAGS) LIBUNWIND=1)
+	@$(BUILD)/libunwind-obj/perf check feature libunwind
+	@PATH=$(BUILD)/libunwind-obj:$$PATH tools/perf/tests/shell/coresight/tools_libunwind.sh
 
 # This perf expects what an arm64 machine has: an objdump for A64, and a CPU ID.
 test-arm64: arm64 ## run the CoreSight tests with the arm64 perf, under qemu-user
@@ -31,7 +43,14 @@ test-arm64: arm64 ## run the CoreSight tests with the arm64 perf, under qemu-use
 
 test-sanitizers: tree ## run the CoreSight tests under ASan and UBSan
 	@$(call build_perf,$(TREE),$(BUILD)/sanitizer-obj,$(QUICK_FLAGS) $(SANITIZER_FLAGS))
-	@scripts/test-sanitizers.sh $(MAKE) test-perf PERF=$(BUILD)/sanitizer-obj/perf
+	@tests/perf/sanitizers.sh $(MAKE) test-perf PERF=$(BUILD)/sanitizer-obj/perf
 
 test-conformance: all ## score perf on the recordings in CONFORMANCE=../shared/conformance
-	@scripts/test-conformance.sh $(CONFORMANCE)
+	@tests/perf/conformance.sh $(CONFORMANCE)
+
+test-consumers: all ## run docs/pgo.md with llvm-profgen, BOLT and AutoFDO on simulated recordings
+	@scripts/need-packages.sh $(SIM_PACKAGES) $(CONSUMER_PACKAGES)
+	@tests/consumers/run.sh
+
+fuzz: tree ## run the decoder's fuzzers, each for FUZZ_SECONDS
+	@tests/perf/fuzz.sh $(FUZZ_SECONDS) $(FUZZ_TARGETS)

@@ -25,8 +25,8 @@ deb: tree ## make a Debian package in build/, which installs beside linux-perf
 	@scripts/need-packages.sh dpkg-dev
 	@rm -rf $(DEB_STAGE)
 	@$(call install_perf,$(DEB_PREFIX),$(DEB_STAGE))
-	@scripts/deb.sh $(DEB_STAGE) $(DEB_PREFIX) gcc libc6-dev python3 $(TEST_PACKAGES)
+	@scripts/debian/deb.sh $(DEB_STAGE) $(DEB_PREFIX) gcc libc6-dev python3 $(TEST_PACKAGES)
 
 test-install: base ## test a clone, install and deb of HEAD outside the checkout; needs root
 	@scripts/need-packages.sh $(TEST_PACKAGES) linux-perf man-db
-	@scripts/test-install.sh
+	@tests/scripts/install.sh

@@ -14,12 +14,12 @@ demo: all ## show --itrace=L on a simulated recording
 	@scripts/demo.sh
 
 test: ## run every test of perf and of the LBR fixes
-	@MAKE="$(MAKE)" scripts/test-all.sh test-perf test-lbr
+	@MAKE="$(MAKE)" tests/all.sh test-perf test-lbr
 
 # PERF names another build, RUNNER a command to run it with, TESTS parts of descriptions.
 test-perf: $(if $(PERF),tree,all) base-perf ## run the project's "perf test" cases; takes PERF, RUNNER, TESTS
 	@scripts/need-packages.sh $(TEST_PACKAGES)
-	@RUNNER="$(RUNNER)" scripts/test-perf.sh $(or $(PERF),$(BUILD)/perf) $(TESTS)
+	@RUNNER="$(RUNNER)" tests/perf/run.sh $(or $(PERF),$(BUILD)/perf) $(TESTS)
 
 bench: all base-perf ## time perf beside unmodified perf; takes ROWS=all, or row names
 	@scripts/need-packages.sh $(SIM_PACKAGES) time

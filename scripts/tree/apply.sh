@@ -1,16 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# apply.sh TREE [lbr | all]
+# apply.sh TREE [lbr | coresight | all]
 #
-# Put the LBR fixes (the default), or all patches and the overlay, into a user's
-# kernel tree. The work is done aside, so TREE gets all of it or stays as it was.
+# Put one kernel series (by default the LBR fixes), or all patches and the overlay, into
+# a user's kernel tree. The work is done aside, so TREE gets all of it or stays as it was.
 # Patches that TREE has already are left as they are.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/series.sh
-. "$TOP/scripts/series.sh"
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=scripts/tree/series.sh
+. "$TOP/scripts/tree/series.sh"
 
 refuse() {
 	die "$@" "Nothing in $tree was changed."
@@ -69,7 +69,7 @@ check_writable() {
 }
 
 mode=${2:-lbr}
-[[ $# -ge 1 && $# -le 2 && $mode =~ ^(lbr|all)$ ]] || die "Usage: $0 TREE [lbr | all]"
+[[ $# -ge 1 && $# -le 2 && $mode =~ ^(lbr|coresight|all)$ ]] || die "Usage: $0 TREE [lbr | coresight | all]"
 [[ -f $1/Makefile && -n $(kernel_series "$1") ]] || die "$1 is not a Linux source tree."
 # rsync would take a relative path with a colon in it for a host.
 tree=$(realpath -- "$1")
@@ -78,11 +78,12 @@ tree=$(realpath -- "$1")
 	       "Use a copy, or run \"make distclean\" first."
 
 "$TOP/scripts/need-packages.sh" patch rsync
-if [ "$mode" = lbr ]; then
-	mapfile -t patches < <(series | grep ^lbr/)
-else
+if [ "$mode" = all ]; then
 	mapfile -t patches < <(series)
+else
+	mapfile -t patches < <(series | grep "^$mode/")
 fi
+[ ${#patches[@]} -gt 0 ] || refuse "patches/$mode has no patches."
 
 make_scratch
 stage=$SCRATCH/stage
@@ -91,7 +92,7 @@ copy_patched_files
 take_out_applied_patches
 (apply_patches "$stage" "${patches[@]}") ||
 	refuse "The patches are made for unmodified Linux 7.3.8."
-[ "$mode" = lbr ] || add_overlay
+[ "$mode" != all ] || add_overlay
 
 changed_files >"$SCRATCH/changed"
 if [ ! -s "$SCRATCH/changed" ]; then

@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# [RUNNER=COMMAND] test-perf.sh PERF [PART OF A DESCRIPTION...]
+# [RUNNER=COMMAND] run.sh PERF [PART OF A DESCRIPTION...]
 #
 # Run the overlay's shell tests and the "CoreSight" C suites with PERF. A skip
 # is a failure, unless the test needs something that no package can provide.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/../../scripts/lib.sh"
 
 make_scratch
 mkdir "$SCRATCH/bin" "$SCRATCH/tests"

@@ -4,11 +4,11 @@
 # Test apply.sh, on small trees that hold just the files that patches change.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/series.sh
-. "$TOP/scripts/series.sh"
-# shellcheck source=scripts/tally.sh
-. "$TOP/scripts/tally.sh"
+. "$(dirname "$0")/../../scripts/lib.sh"
+# shellcheck source=scripts/tree/series.sh
+. "$TOP/scripts/tree/series.sh"
+# shellcheck source=tests/tally.sh
+. "$TOP/tests/tally.sh"
 
 mapfile -t patches < <(series)
 mapfile -t fixes < <(series | grep ^lbr/)

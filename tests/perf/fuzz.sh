@@ -8,7 +8,7 @@
 # The seed is random unless FUZZ_SEED gives one.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/../../scripts/lib.sh"
 
 "$TOP/scripts/need-packages.sh" clang libclang-rt-dev
 

@@ -1,15 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# test-lbr.sh [0 | 1]
+# run.sh [0 | 1]
 #
 # Build the test kernel, without (0) or with (1) the LBR fixes, and boot it as
 # each modelled CPU. Each boot runs the KUnit tests and then the BPF test.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/lbr-kernel.sh
-. "$TOP/scripts/lbr-kernel.sh"
+. "$(dirname "$0")/../../scripts/lib.sh"
+# shellcheck source=tests/lbr/kernel.sh
+. "$TOP/tests/lbr/kernel.sh"
 
 TESTS=$LBR_TREE/arch/x86/events/tests
 OBJ=$LBR_BUILD/obj
@@ -82,4 +82,4 @@ for model in "${MODELS[@]}"; do
 done
 
 say LOGS "${logs#"$TOP"/}"
-awk -f "$TOP/scripts/lbr-results.awk" "$logs"/*.log
+awk -f "$TOP/tests/lbr/results.awk" "$logs"/*.log

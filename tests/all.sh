@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# test-all.sh TARGET...
+# all.sh TARGET...
 #
 # Make each target, even after one has failed, and add up their closing
 # "N passed, N failed" lines.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/../scripts/lib.sh"
 
 make_scratch
 passed=0

@@ -7,7 +7,7 @@
 # source package. Nothing ever writes to build/base, or to a user's TREE.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/../lib.sh"
 
 SERIES=7.3
 PACKAGE=linux-source-$SERIES
@@ -29,30 +29,12 @@ keep() {
 	(cd "$CACHE" && sha256sum "${2##*/}" >"$2.sha256")
 }
 
-# apt checks the archive's signature and the package's hash. Its lists are
-# private, so this needs no root and leaves the machine's sources alone.
 download_debian() {
-	local mirror apt
-
 	[ -e /etc/debian_version ] ||
 		die "This is not Debian. Name a Linux $SERIES tree, tarball or URL: make LINUX=..."
-	"$TOP/scripts/need-packages.sh" debian-archive-keyring
-	# shellcheck disable=SC2016 # apt expands these
-	mirror=$(apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
-		awk '$1 ~ /^(bookworm|trixie|stable|oldstable)$/ && !n++ { print $2 }')
-	[ -n "$mirror" ] ||
-		die "apt has no Debian mirror. Name a Linux $SERIES tree, tarball or URL: make LINUX=..."
-
-	mkdir -p "$SCRATCH/lists/partial"
-	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $SUITE main" \
-		>"$SCRATCH/sources.list"
-	apt=(apt-get -qq -o Dir::Etc::SourceList="$SCRATCH/sources.list"
-	     -o Dir::Etc::SourceParts=/dev/null -o Dir::State::Lists="$SCRATCH/lists"
-	     -o Dir::Cache="$SCRATCH" -o APT::Sandbox::User="$(id -un)"
-	     -o APT::Architectures="$(dpkg --print-architecture)")
-
 	say GET "$PACKAGE from $SUITE"
-	(cd "$SCRATCH" && "${apt[@]}" update --error-on=any && "${apt[@]}" download "$PACKAGE") ||
+	"$TOP/scripts/debian/apt.sh" "$SCRATCH" deb "$SUITE" "$(dpkg --print-architecture)" \
+		download "$PACKAGE" ||
 		die "Cannot download $PACKAGE. Name a Linux $SERIES tree, tarball or URL: make LINUX=..."
 	dpkg-deb --fsys-tarfile "$SCRATCH"/*.deb |
 		tar -xO "./usr/src/$PACKAGE.tar.xz" >"$SCRATCH/download"

@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# test-conformance.sh FOLDER
+# conformance.sh FOLDER
 #
 # Score build/perf on recordings that were made independently of our simulator.
 # FOLDER is no part of the project, and brings its own scoring programs.
 
-# shellcheck source=scripts/test-lib.sh
-. "$(dirname "$0")/test-lib.sh"
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 [ -x "${1:-}/score" ] || die "Usage: $0 FOLDER"
 suite=$(realpath "$1")

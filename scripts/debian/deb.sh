@@ -7,7 +7,7 @@
 # PREFIX is private, so that no file clashes with one of Debian's linux-perf.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/../lib.sh"
 
 PACKAGE=perf-lastbranch
 

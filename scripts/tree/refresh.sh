@@ -7,9 +7,9 @@
 # anywhere in the series. A new patch starts as a file with only a description.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/series.sh
-. "$TOP/scripts/series.sh"
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=scripts/tree/series.sh
+. "$TOP/scripts/tree/series.sh"
 
 tree=$1
 target=${2#*patches/}
@@ -48,4 +48,4 @@ done <edited
 apply_patches b "${patches[@]:at + 1}"
 cp refreshed "$TOP/patches/$target"
 say REFRESH "patches/$target"
-"$TOP/scripts/assemble.sh" "$tree"
+"$TOP/scripts/tree/assemble.sh" "$tree"

@@ -6,9 +6,9 @@
 # ends with run_tests, or runs steps that depend on each other with try.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
-# shellcheck source=scripts/tally.sh
-. "$TOP/scripts/tally.sh"
+. "$(dirname "${BASH_SOURCE[0]}")/../scripts/lib.sh"
+# shellcheck source=tests/tally.sh
+. "$TOP/tests/tally.sh"
 
 # same EXPECTED ACTUAL
 same() {

@@ -4,8 +4,8 @@
 # Clone HEAD, build it, and use the result from another folder. Then delete the
 # clone, and use what its "make install" and "make deb" left.
 
-# shellcheck source=scripts/test-lib.sh
-. "$(dirname "$0")/test-lib.sh"
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 [ "$EUID" -eq 0 ] || die "Installing the package needs root, though it leaves no trace."
 unset MAKEFLAGS

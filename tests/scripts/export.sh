@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# test-export.sh [PERF BUILD FLAG...]
+# export.sh [PERF BUILD FLAG...]
 #
 # The project's real series, exported and applied as a maintainer would.
 
-# shellcheck source=scripts/test-lib.sh
-. "$(dirname "$0")/test-lib.sh"
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 use_test_author
 flags=("$@")
@@ -14,7 +14,7 @@ flags=("$@")
 # Leaves the shell in a copy of the base, with the series in ../export. git
 # tracks only what the series touches, which saves hashing all of Linux.
 export_beside_base() {
-	"$TOP/scripts/export.sh" export
+	"$TOP/scripts/tree/export.sh" export
 	cp -r --no-preserve=ownership "$BUILD/base/" linux
 	chmod -R u+w linux
 	cd linux

@@ -1,26 +1,34 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Check the project's own files, committed or not. Every checker runs, even
-# after one has failed.
+# lint.sh [FILE | FOLDER...]
+#
+# Check the project's own files, committed or not, or only those named. Every
+# checker runs, even after one has failed.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/../lib.sh"
 
 "$TOP/scripts/need-packages.sh" perl shellcheck flake8 mypy
+named=()
+for path; do
+	path=$(realpath -e --relative-to="$TOP" -- "$path")
+	named+=("$path")
+done
 cd "$TOP"
+all=$(git ls-files --cached --others --exclude-standard -- "${named[@]}" | sort -u)
 
 # files NAME-PATTERN [INTERPRETER-PATTERN]
 files() {
 	local file first
 
-	git ls-files --cached --others --exclude-standard | sort -u | while read -r file; do
+	while read -r file; do
 		[ -f "$file" ] || continue
 		read -r first <"$file" || true
 		if [[ $file =~ $1 || ($# -gt 1 && $first =~ ^#!.*$2$) ]]; then
 			echo "$file"
 		fi
-	done
+	done <<<"$all"
 }
 
 # check NAME COMMAND...: runs COMMAND on the files named on standard input.
@@ -51,7 +59,10 @@ check flake8 flake8 --max-line-length=100 < <(python_files)
 # Tests need no annotations.
 check mypy mypy --strict --scripts-are-modules --no-error-summary --cache-dir="$BUILD/mypy" \
 	< <(python_files | grep -v '^tests/')
+# cs-etm.c is upstream's, so only the assembled tree has it.
+check includes scripts/lint/includes.py < <(files '^tools/perf/util/.*\.[ch]$'
+	[ $# -gt 0 ] || echo "$BUILD/linux/tools/perf/util/cs-etm.c")
 say LINT "overlay claims"
-scripts/export.sh || failed+=("overlay claims")
+scripts/tree/export.sh || failed+=("overlay claims")
 
 [ ${#failed[@]} -eq 0 ] || die "Lint failed: $(printf '%s; ' "${failed[@]}" | sed 's/; $//')"

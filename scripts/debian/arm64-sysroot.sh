@@ -8,7 +8,7 @@
 # the machine's own libraries, and would need root.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/../lib.sh"
 
 sysroot=$1
 shift
@@ -17,22 +17,14 @@ shift
 [ -e /etc/debian_version ] || die "The cross build takes its libraries from Debian's apt."
 
 make_scratch
-mkdir -p "$SCRATCH"/{lists,archives}/partial
-touch "$SCRATCH/status"
-apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
-     -o Dir::State="$SCRATCH" -o Dir::State::status="$SCRATCH/status" -o Dir::Cache="$SCRATCH"
-     -o APT::Sandbox::User="$(id -un)" -o Debug::NoLocking=true)
-
 say SYSROOT "$*"
-# One unreachable third-party source must not stop the download.
-"${apt[@]}" update || true
-"${apt[@]}" install -y --download-only --no-install-recommends "$@" ||
+"$TOP/scripts/debian/apt.sh" "$SCRATCH" deb host arm64 install "$@" ||
 	die "Cannot download the arm64 packages."
 
 rm -rf "$sysroot"
 mkdir -p "$sysroot/usr/lib"
 ln -s usr/lib "$sysroot/lib"
-for deb in "$SCRATCH"/archives/*.deb; do
+for deb in "$SCRATCH"/*.deb; do
 	dpkg-deb --fsys-tarfile "$deb" | tar -C "$sysroot" -x --keep-directory-symlink
 done
 

@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# test-sanitizers.sh COMMAND...
+# sanitizers.sh COMMAND...
 #
 # Run COMMAND, which runs a perf built with ASan and UBSan, and fail on any
 # report. Exit codes would not do, since many tests expect perf to fail.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/../../scripts/lib.sh"
 
 reports=$BUILD/sanitizer-reports
 rm -rf "$reports"

@@ -7,7 +7,7 @@
 # kernel's version stays in front, where other programs look for it.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/../lib.sh"
 
 version=$(awk '/^(VERSION|PATCHLEVEL|SUBLEVEL) =/ { printf "%s.", $3 }' "$1/Makefile")lastbranch
 if [ -e "$TOP/.git" ]; then

@@ -8,9 +8,9 @@
 # written, so the next build is incremental. TREE.state records what was done.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/series.sh
-. "$TOP/scripts/series.sh"
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=scripts/tree/series.sh
+. "$TOP/scripts/tree/series.sh"
 
 tree=$1
 state=$tree.state

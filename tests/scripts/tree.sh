@@ -4,8 +4,8 @@
 # The scripts that get, assemble, refresh and export the tree, run through a
 # copy of the Makefile on a "Linux" of three files.
 
-# shellcheck source=scripts/test-lib.sh
-. "$(dirname "$0")/test-lib.sh"
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 # The calling make's LINUX= must not reach the one under test.
 unset MAKEFLAGS LINUX LINUX_SHA256
@@ -196,11 +196,11 @@ test_a_mistyped_base_costs_nothing() {
 
 test_the_version_names_the_commit() {
 	assembled_project
-	scripts/version.sh build/linux
+	scripts/tree/version.sh build/linux
 	grep -F '"7.3.99.lastbranch"' build/linux/PERF-VERSION-FILE
 	git init -q && git add . && git commit -qm all
 	echo newer >tools/perf/new.c
-	scripts/version.sh build/linux
+	scripts/tree/version.sh build/linux
 	grep -F "\"7.3.99.lastbranch.g$(git rev-parse --short=12 HEAD).dirty\"" \
 		build/linux/PERF-VERSION-FILE
 }

@@ -5,8 +5,8 @@
 # recordings of tests/consumers/app.c, and checks each profile against the
 # executed path.
 
-# shellcheck source=scripts/test-lib.sh
-. "$(dirname "$0")/test-lib.sh"
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../lib.sh"
 # shellcheck source=tools/perf/tests/shell/coresight/lib/build-sim.sh
 . "$TOP/tools/perf/tests/shell/coresight/lib/build-sim.sh"
 

@@ -6,13 +6,13 @@
 # write that stops the LBR with no more branches than it did before.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/series.sh
-. "$TOP/scripts/series.sh"
-# shellcheck source=scripts/lbr-kernel.sh
-. "$TOP/scripts/lbr-kernel.sh"
-# shellcheck source=scripts/tally.sh
-. "$TOP/scripts/tally.sh"
+. "$(dirname "$0")/../../scripts/lib.sh"
+# shellcheck source=scripts/tree/series.sh
+. "$TOP/scripts/tree/series.sh"
+# shellcheck source=tests/lbr/kernel.sh
+. "$TOP/tests/lbr/kernel.sh"
+# shellcheck source=tests/tally.sh
+. "$TOP/tests/tally.sh"
 
 SNAPSHOTS=(
 	intel/core.o:intel_pmu_snapshot_branch_stack

@@ -22,7 +22,7 @@ need_kernel_packages() {
 
 # lbr_tree [SKIP]: the base, the overlay, and the LBR patches that do not match SKIP.
 lbr_tree() {
-	"$TOP/scripts/assemble.sh" "$LBR_TREE" "^perf/${1:+|$1}"
+	"$TOP/scripts/tree/assemble.sh" "$LBR_TREE" "^(perf|fixes|inject|cs-etm|tools|speed|coresight)/${1:+|$1}"
 }
 
 # kernel_make OUTPUT ARCH ARGUMENT...

@@ -9,9 +9,9 @@
 # FOLDER, only the claims are checked.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
-# shellcheck source=scripts/series.sh
-. "$TOP/scripts/series.sh"
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=scripts/tree/series.sh
+. "$TOP/scripts/tree/series.sh"
 
 mapfile -t patches < <(series)
 mapfile -t overlay < <(overlay_files)

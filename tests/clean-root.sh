@@ -8,7 +8,7 @@
 # is kept for the next run; remove it to start afresh.
 
 # shellcheck source=scripts/lib.sh
-. "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/../scripts/lib.sh"
 
 [ $# -ge 2 ] || die "Usage: $0 SUITE TARGET..."
 [ "$EUID" -eq 0 ] || die "debootstrap and chroot need root."
