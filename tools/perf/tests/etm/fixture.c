@@ -32,7 +32,7 @@ static bool find_code(void *data, const struct etm_context *context __maybe_unus
 	return address - CODE_START < image->size;
 }
 
-static size_t find_period(const struct etm_test_trace *trace, size_t at)
+static size_t find_chunk(const struct etm_test_trace *trace, size_t at)
 {
 	struct etm_head head;
 
@@ -50,14 +50,14 @@ int etm_test__decode(const struct etm_test_trace *trace, bool opencsd, etm_test_
 {
 	struct test_image code = { { .read = read_code, .size = trace->code_size }, trace->code };
 	struct etm_decoder decoder = { .force_opencsd = opencsd };
-	size_t start = find_period(trace, 0), end = find_period(trace, start + 1);
+	size_t start = find_chunk(trace, 0), end = find_chunk(trace, start + 1);
 	struct etm_path path = {};
 	int err = etm_image__init(&code.image);
 
 	while (!err && start < trace->size) {
-		size_t after = find_period(trace, end + 1);
+		size_t after = find_chunk(trace, end + 1);
 
-		err = etm_decoder__decode(&decoder, &(struct etm_period){
+		err = etm_decoder__decode(&decoder, &(struct etm_chunk){
 			.unit = trace->unit,
 			.bytes = trace->bytes + start,
 			.size = end - start,

@@ -59,7 +59,7 @@ struct etm_test_trace {
 	size_t size;
 };
 
-/* Decode each period by itself, and call @fn with its path. Returns 0 or -ENOMEM. */
+/* Decode each chunk by itself, and call @fn with its path. Returns 0 or -ENOMEM. */
 int etm_test__decode(const struct etm_test_trace *trace, bool opencsd, etm_test_path_fn fn,
 		     void *data);
 

@@ -2,7 +2,7 @@
 /*
  * This code ran, this trace came out, and both back ends must tell this story.
  * A run reads "start from>to from>to... how@end", in instructions. A star marks
- * a Trace On, and a bar the end of a period.
+ * a Trace On, and a bar the end of a chunk.
  */
 #include "tests/tests.h"
 #include "util/debug.h"
@@ -214,7 +214,7 @@ static void keep_stamps(void *data, const struct etm_path *path)
 	struct story *story = data;
 
 	etm_array__for_each(&path->stamps, stamp)
-		tell(story, "%d@%u ", (int)stamp->time, stamp->insns);
+		tell(story, "%d@%u ", (int)stamp->ticks, stamp->insns);
 	etm_array__for_each(&path->runs, run)
 		tell(story, "[%u,%u%s]", run->first_stamp, run->end_stamp,
 		     run->exit_stamped ? "+" : "");

@@ -8,16 +8,16 @@
 #include "tests/tests.h"
 #include "util/branch.h"
 #include "util/callchain.h"
-#include "util/cs-etm-engine/branches.h"
-#include "util/cs-etm-engine/chains.h"
-#include "util/cs-etm-engine/place.h"
-#include "util/cs-etm-engine/sideband.h"
-#include "util/cs-etm-engine/slices.h"
+#include "util/cs-etm-engine/history/branches.h"
+#include "util/cs-etm-engine/history/callchain.h"
+#include "util/cs-etm-engine/history/place.h"
+#include "util/cs-etm-engine/load/sideband.h"
+#include "util/cs-etm-engine/load/switches.h"
 #include "util/evsel.h"
 #include "util/sample.h"
 
 #define CPUS		2
-#define MAX_PERIODS	8
+#define MAX_CHUNKS	8
 #define DEPTH		4
 #define THREAD		100
 #define OTHER_THREAD	200
@@ -25,8 +25,8 @@
 static struct {
 	struct cs_recording rec;
 	struct cs_sideband sideband;
-	struct cs_paths paths;
-	struct cs_chains chains;
+	struct cs_cache cache;
+	struct cs_callchains chains;
 	struct cs_placer placer;
 	struct cs_cpu *cpu;		/* the one being described */
 	struct etm_path *path;
@@ -45,10 +45,11 @@ static void *must(void *pointer)
 
 static void end_world(void)
 {
-	if (!world.paths.rec)
+	if (!world.cache.rec)
 		return;
-	cs_chains__exit(&world.chains);
-	cs_paths__exit(&world.paths);
+	cs_callchains__exit(&world.chains);
+	cs_hashmap__exit(&world.placer.seen);
+	cs_cache__exit(&world.cache);
 	cs_sideband__exit(&world.sideband);
 	cs_recording__exit(&world.rec);
 	memset(&world, 0, sizeof(world));
@@ -60,21 +61,19 @@ static void new_world(void)
 
 	end_world();
 	*rec = (struct cs_recording){
-		.scope = CS_SCOPE_ALL, .pid_format = CS_ETM_PIDFMT_CTXTID, .clock = CS_CLOCK_PERF,
-		.timed = true, .has_switches = true, .all_cpus = true, .nr_numbered = CPUS,
+		.scope = CS_SCOPE_ALL, .pid_format = CS_ETM_PIDFMT_CTXTID,
+		.clock = { .kind = CS_CLOCK_PERF, .timed = true, .conversion.time_mult = 1 },
+		.has_switches = true, .all_cpus = true,
 	};
-	cs_threads__init(&rec->threads);
+	cs_recording__init(rec, NULL);
 	for (int nr = 0; nr < CPUS; nr++) {
-		struct cs_cpu *cpu = must(zalloc(sizeof(*cpu)));
+		struct cs_cpu *cpu = must(cs_recording__add_cpu(rec, nr));
 
-		cpu->nr = nr;
-		cpu->stream.cpu = cpu;
-		must(etm_array__reserve(&cpu->stream.periods, MAX_PERIODS) ? NULL : cpu);
-		add(&rec->cpus, cpu);
+		must(etm_array__reserve(&cpu->stream.chunks, MAX_CHUNKS) ? NULL : cpu);
 	}
-	cs_paths__init(&world.paths, rec);
-	cs_chains__init(&world.chains, &world.paths);
-	world.placer.paths = &world.paths;
+	cs_cache__init(&world.cache, rec);
+	cs_callchains__init(&world.chains, &world.cache);
+	cs_placer__init(&world.placer, &world.cache);
 }
 
 /* The unit of @cpu starts at @time. */
@@ -83,11 +82,11 @@ static void sync_on(int cpu, u64 time)
 	struct cs_path *path = must(zalloc(sizeof(*path)));
 
 	world.cpu = world.rec.cpus.at[cpu];
-	path->period = add(&world.cpu->stream.periods, (struct cs_period){
+	path->chunk = add(&world.cpu->stream.chunks, (struct cs_chunk){
 		.time = time, .floor = time, .ceiling = CS_TIME_MAX, .path = path, .prompt = true,
 	});
-	list_add(&path->node, &world.paths.recent);
-	world.paths.nr++;
+	list_add(&path->node, &world.cache.recent);
+	world.cache.nr++;
 	world.path = &path->path;
 }
 
@@ -100,7 +99,7 @@ static void on_cpu(pid_t tid, int cpu, u64 in, u64 out)
 static void stamp(u64 time)
 {
 	if (time)
-		add(&world.path->stamps, (struct etm_stamp){ .time = time });
+		add(&world.path->stamps, (struct etm_stamp){ .ticks = time });
 }
 
 static void begin(pid_t tid, u8 el, bool trace_on, u64 address, u64 time)
@@ -160,10 +159,13 @@ static bool place(int cpu, u64 time, u64 ip)
 		.evsel = &evsel, .tid = THREAD, .cpu = cpu, .time = time, .ip = ip,
 		.cpumode = ip ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL,
 	};
+	struct cs_path *path;
 
-	must(cs_slices__build(&world.rec, &world.sideband) ? NULL : &world);
+	list_for_each_entry(path, &world.cache.recent, node)
+		cs_dates__init(&path->dates, &world.rec.clock, path->chunk, &path->path);
+	must(cs_switches__replay(&world.rec, &world.sideband) ? NULL : &world);
 	world.sideband.switches.nr = 0;
-	return cs_placer__place(&world.placer, &sample) == CS_PLACE_FOUND;
+	return cs_placer__place(&world.placer, &sample) == CS_REASON_NONE;
 }
 
 static struct cs_point placed_point(void)
@@ -193,7 +195,7 @@ static bool gets(enum cs_scope scope, int cpu, u64 time, u64 ip, const char *exp
 	} else {
 		struct cs_point point = placed_point();
 
-		cs_branches__collect(&world.paths, &point, scope, time, stack, DEPTH);
+		cs_branches__collect(&world.cache, &point, scope, time, stack, DEPTH);
 	}
 	for (u64 i = 0; i < stack->nr; i++)
 		length += scnprintf(world.text + length, sizeof(world.text) - length, "%s%d>%d",
@@ -216,7 +218,7 @@ static bool gets_chain(int cpu, u64 time, u64 ip, const char *expected)
 	if (place(cpu, time, ip)) {
 		struct cs_point point = placed_point();
 
-		cs_chains__collect(&world.chains, &point, CS_SCOPE_ALL, true, chain, DEPTH);
+		cs_callchains__collect(&world.chains, &point, CS_SCOPE_ALL, true, chain, DEPTH);
 	}
 	world.text[0] = '\0';
 	for (u64 i = 1; i < chain->nr; i++)
@@ -300,13 +302,13 @@ static int test__restarts(struct test_suite *test __maybe_unused, int subtest __
 	on_cpu(THREAD, 0, 9, 99);
 	loop_once(0, 10, 100);
 	loop_once(0, 50, 200);
-	etm_array__last(&world.cpu->stream.periods)->segment = 1;
+	etm_array__last(&world.cpu->stream.chunks)->segment = 1;
 	TEST_ASSERT_VAL("no record says why the unit stopped", user_gets(0, 56, 4, "200>4"));
 
-	cs_spans__add(&world.cpu->starts, 8, 8);
+	cs_timeset__add(&world.cpu->coverage.starts, 8, 8);
 	TEST_ASSERT_VAL("the sink filled", user_gets(0, 56, 4, "200>4 100>4"));
 
-	cs_spans__add(&world.cpu->starts, 45, 45);
+	cs_timeset__add(&world.cpu->coverage.starts, 45, 45);
 	TEST_ASSERT_VAL("the event was disabled", user_gets(0, 56, 4, "200>4"));
 	end_world();
 	return TEST_OK;
@@ -320,13 +322,13 @@ static int test__pauses(struct test_suite *test __maybe_unused, int subtest __ma
 	loop_once(0, 50, 200);
 	TEST_ASSERT_VAL("a sync point alone is no gap", user_gets(0, 56, 4, "200>4 100>4"));
 
-	cs_spans__add(&world.cpu->pauses, 17, 17);
-	cs_spans__add(&world.cpu->toggles, 17, 17);
+	cs_timeset__add(&world.cpu->coverage.pauses, 17, 17);
+	cs_timeset__add(&world.cpu->coverage.toggles, 17, 17);
 	TEST_ASSERT_VAL("the sample that paused", user_gets(0, 17, 0, "100>4"));
 	TEST_ASSERT_VAL("one in the gap, at the same IP", user_gets(0, 30, 4, "unplaced"));
 	TEST_ASSERT_VAL("a resume at the paused address", user_gets(0, 56, 4, "200>4"));
 
-	cs_spans__add(&world.cpu->lost_records, 56, 60);
+	cs_timeset__add(&world.cpu->coverage.lost_records, 56, 60);
 	TEST_ASSERT_VAL("a lost sample may have paused", user_gets(0, 70, 0, "unplaced"));
 	end_world();
 	return TEST_OK;

@@ -3,19 +3,19 @@
 #include <linux/zalloc.h>
 
 #include "util/config.h"
+#include "util/cs-etm-engine/decode/cache.h"
+#include "util/cs-etm-engine/load/load.h"
+#include "util/cs-etm-engine/load/records.h"
+#include "util/cs-etm-engine/output/attach.h"
+#include "util/cs-etm-engine/output/synth.h"
 #include "util/data.h"
 #include "util/sample.h"
 #include "util/session.h"
-#include "attach.h"
 #include "engine.h"
-#include "paths.h"
-#include "recording.h"
-#include "records.h"
-#include "synth.h"
 
 struct cs_engine {
 	struct cs_recording rec;
-	struct cs_paths paths;
+	struct cs_cache cache;
 	struct cs_attach *attach;	/* NULL without L or G */
 	struct cs_synth *synth;		/* NULL without i, b or e */
 	struct cs_resident resident;
@@ -57,20 +57,19 @@ static int start(struct cs_engine *engine, const struct cs_engine_params *params
 	const struct itrace_synth_opts *opts = params->opts;
 	int err;
 
-	engine->rec.session = params->session;
-	cs_paths__init(&engine->paths, &engine->rec);
+	cs_recording__init(&engine->rec, params->session);
+	cs_cache__init(&engine->cache, &engine->rec);
 	if (opts->dont_decode || (!attaches(opts) && !synthesizes(opts)))
 		return 0;
 
-	err = cs_recording__init(&engine->rec, params) ?: choose_back_end(&engine->paths.decoder) ?:
-	      cs_recording__load(&engine->rec);
+	err = choose_back_end(&engine->cache.decoder) ?: cs_recording__load(&engine->rec, params);
 	if (!err && attaches(opts)) {
 		err = cs_attach__check(&engine->rec, opts);
-		engine->attach = err ? NULL : cs_attach__new(&engine->paths, opts);
+		engine->attach = err ? NULL : cs_attach__new(&engine->cache, opts);
 		err = err ?: engine->attach ? 0 : -ENOMEM;
 	}
 	if (!err && synthesizes(opts)) {
-		engine->synth = cs_synth__new(&engine->paths, params);
+		engine->synth = cs_synth__new(&engine->cache, params);
 		err = engine->synth ? 0 : -ENOMEM;
 	}
 	return err;
@@ -112,7 +111,7 @@ void cs_engine__delete(struct cs_engine *engine)
 
 	cs_synth__delete(engine->synth);
 	cs_attach__delete(engine->attach);
-	cs_paths__exit(&engine->paths);
+	cs_cache__exit(&engine->cache);
 	cs_recording__exit(&engine->rec);
 	free(engine);
 }
@@ -120,13 +119,13 @@ void cs_engine__delete(struct cs_engine *engine)
 int cs_engine__event(struct cs_engine *engine, union perf_event *event,
 		     struct perf_sample *sample)
 {
-	u64 time = cs_recording__time(&engine->rec, sample);
+	u64 time = cs_clock__record_time(&engine->rec.clock, sample);
 	int err = 0;
 
 	cs_resident__touch(&engine->resident, engine->rec.session, sample->file_offset);
 
 	/* Without times, only an AUX record is sure to come after the kernel's mappings. */
-	if (engine->synth && time && (engine->rec.timed || event->header.type == PERF_RECORD_AUX))
+	if (engine->synth && time && (engine->rec.clock.timed || event->header.type == PERF_RECORD_AUX))
 		err = cs_synth__until(engine->synth, time);
 
 	if (event->header.type == PERF_RECORD_EXIT) {
@@ -147,6 +146,11 @@ void cs_engine__buffer(struct cs_engine *engine)
 	/* The session has moved the file's offset to the record's data. */
 	cs_resident__touch(&engine->resident, session,
 			   lseek(perf_data__fd(session->data), 0, SEEK_CUR));
+}
+
+int cs_engine__walk(struct perf_session *session, peek_events_cb_t fn, void *data)
+{
+	return cs_records__walk(session, fn, data);
 }
 
 int cs_engine__flush(struct cs_engine *engine)

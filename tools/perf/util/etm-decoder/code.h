@@ -69,14 +69,14 @@ struct etm_region {
 
 /*
  * Find the code at @address for @context, as it was when the trace reached
- * offset @pos of the period. Returns false if it cannot be known for certain.
+ * offset @pos of the chunk. Returns false if it cannot be known for certain.
  */
 typedef bool (*etm_find_code_t)(void *data, const struct etm_context *context, u64 address,
 				size_t pos, struct etm_region *region);
 
 #define ETM_CODE_REGIONS	16
 
-/* The regions that one period has used lately. */
+/* The regions that one chunk has used lately. */
 struct etm_code {
 	etm_find_code_t find;
 	void *data;

@@ -15,14 +15,14 @@ static size_t trusted_size(size_t size)
 }
 
 static void walk(struct etm_decoder *decoder, struct etm_flow *flow,
-		 const struct etm_period *period, size_t size, struct etm_path *path)
+		 const struct etm_chunk *chunk, size_t size, struct etm_path *path)
 {
 	if (!decoder->force_opencsd) {
-		etm_flow__begin(flow, period, size, path);
+		etm_flow__begin(flow, chunk, size, path);
 		if (etm_native__walk(flow) != ETM_PACKET_FOREIGN)
 			return;
 	}
-	etm_flow__begin(flow, period, size, path);
+	etm_flow__begin(flow, chunk, size, path);
 	etm_opencsd__walk(&decoder->opencsd, flow);
 }
 
@@ -40,25 +40,25 @@ static bool bad_packet_is_near(struct etm_parser *parser)
 	return type == ETM_PACKET_BAD;
 }
 
-int etm_decoder__decode(struct etm_decoder *decoder, const struct etm_period *period,
+int etm_decoder__decode(struct etm_decoder *decoder, const struct etm_chunk *chunk,
 			struct etm_path *path)
 {
-	size_t size = period->size;
+	size_t size = chunk->size;
 	struct etm_flow flow;
 	struct etm_head next;
 	bool has_next;
 
-	has_next = period->next_size &&
-		   etm_head__parse(&next, period->unit, period->bytes + size, period->next_size);
+	has_next = chunk->next_size &&
+		   etm_head__parse(&next, chunk->unit, chunk->bytes + size, chunk->next_size);
 	if (has_next)
 		size += next.size;
-	else if (period->gap_after == ETM_END_DAMAGED)
+	else if (chunk->gap_after == ETM_END_DAMAGED)
 		size = trusted_size(size);
 
-	walk(decoder, &flow, period, size, path);
-	size = min(flow.pos, (size_t)(flow.parser.pos - period->bytes));
+	walk(decoder, &flow, chunk, size, path);
+	size = min(flow.pos, (size_t)(flow.parser.pos - chunk->bytes));
 	if (!flow.err && bad_packet_is_near(&flow.parser)) {
-		walk(decoder, &flow, period, trusted_size(size), path);
+		walk(decoder, &flow, chunk, trusted_size(size), path);
 		if (!flow.done)
 			etm_flow__abandon(&flow, ETM_END_DAMAGED);
 	}

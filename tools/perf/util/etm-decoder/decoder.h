@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A decoder for ETMv4 and ETE instruction trace. It takes one period of one
+ * A decoder for ETMv4 and ETE instruction trace. It takes one chunk of one
  * unit's bytes and a way to find code, and gives the path that was executed.
- * The result depends on nothing else, so periods can be decoded in any order,
+ * The result depends on nothing else, so chunks can be decoded in any order,
  * or not at all. It knows no session or thread.
  *
  * Bad trace is not an error: the path has a gap that says what was wrong.
@@ -14,21 +14,21 @@
 #include "path.h"
 
 /* The architecture's longest sync period is half of this. */
-#define ETM_PERIOD_MAX_SIZE	(2U << 20)
+#define ETM_CHUNK_MAX_SIZE	(2U << 20)
 
 /**
- * struct etm_period - the trace from one sync point to the next.
+ * struct etm_chunk - the trace from one sync point to the next.
  * @unit: who sent it.
  * @bytes: starts with the sync point.
- * @size: ETM_PERIOD_MAX_SIZE at most.
- * @next_size: how many bytes of the next period follow in @bytes: all of them, or
+ * @size: ETM_CHUNK_MAX_SIZE at most.
+ * @next_size: how many bytes of the next chunk follow in @bytes: all of them, or
  *	       ETM_HEAD_LOOKAHEAD. 0 if the unit's output stops or breaks here.
- * @gap_before: 0, or an enum etm_end for trace that is missing before the period.
+ * @gap_before: 0, or an enum etm_end for trace that is missing before the chunk.
  * @gap_after: likewise. For ETM_END_DAMAGED, the last bytes are not trusted.
  * @find_code: gives the code that ran.
  * @data: for @find_code.
  */
-struct etm_period {
+struct etm_chunk {
 	const struct etm_unit *unit;
 	const u8 *bytes;
 	size_t size;
@@ -48,7 +48,7 @@ struct etm_decoder {
 };
 
 /* Replace the contents of @path. Returns 0 or -ENOMEM. */
-int etm_decoder__decode(struct etm_decoder *decoder, const struct etm_period *period,
+int etm_decoder__decode(struct etm_decoder *decoder, const struct etm_chunk *chunk,
 			struct etm_path *path);
 
 void etm_decoder__exit(struct etm_decoder *decoder);

@@ -175,7 +175,7 @@ static void place_stamp(struct etm_flow *flow)
 	struct etm_path *path = flow->path;
 
 	/* After a sync point the unit may have been off, for any length of time. */
-	if (flow->after_exception && flow->pos < flow->period->size)
+	if (flow->after_exception && flow->pos < flow->chunk->size)
 		etm_array__last(&path->runs)->exit_stamped = true;
 	flow->after_exception = false;
 	check(flow, etm_array__add(&path->stamps, (struct etm_stamp){ .insns = flow->insns }));
@@ -188,12 +188,12 @@ void etm_flow__marker(struct etm_flow *flow)
 		place_stamp(flow);
 }
 
-void etm_flow__timestamp(struct etm_flow *flow, u64 time)
+void etm_flow__timestamp(struct etm_flow *flow, u64 ticks)
 {
-	if (!flow->marked && !etm_unit__marks_timestamps(flow->period->unit))
+	if (!flow->marked && !etm_unit__marks_timestamps(flow->chunk->unit))
 		place_stamp(flow);
 	if (flow->marked)
-		etm_array__last(&flow->path->stamps)->time = time;
+		etm_array__last(&flow->path->stamps)->ticks = ticks;
 	flow->marked = false;
 }
 
@@ -270,7 +270,7 @@ void etm_flow__packet(struct etm_flow *flow, const struct etm_parser *parser,
 	}
 }
 
-void etm_flow__begin(struct etm_flow *flow, const struct etm_period *period, size_t size,
+void etm_flow__begin(struct etm_flow *flow, const struct etm_chunk *chunk, size_t size,
 		     struct etm_path *path)
 {
 	struct etm_parser *parser = &flow->parser;
@@ -278,23 +278,23 @@ void etm_flow__begin(struct etm_flow *flow, const struct etm_period *period, siz
 	struct etm_packet packet;
 	struct etm_head head;
 
-	*flow = (struct etm_flow){ .period = period, .path = path, .last_size = A64_INSN_SIZE };
+	*flow = (struct etm_flow){ .chunk = chunk, .path = path, .last_size = A64_INSN_SIZE };
 	path->runs.nr = 0;
 	path->branches.nr = 0;
 	path->stamps.nr = 0;
-	etm_code__init(&flow->code, period->find_code, period->data);
-	if (period->gap_before)
-		etm_flow__cut(flow, period->gap_before);
+	etm_code__init(&flow->code, chunk->find_code, chunk->data);
+	if (chunk->gap_before)
+		etm_flow__cut(flow, chunk->gap_before);
 
-	if (!etm_head__parse(&head, period->unit, period->bytes, period->size))
+	if (!etm_head__parse(&head, chunk->unit, chunk->bytes, chunk->size))
 		etm_flow__abandon(flow, ETM_END_DAMAGED);
 
-	etm_parser__init(parser, period->unit, period->bytes, min(head.size, size));
+	etm_parser__init(parser, chunk->unit, chunk->bytes, min(head.size, size));
 	while ((type = etm_parser__next(parser, &packet)) > ETM_PACKET_BAD) {
 		if (type == ETM_PACKET_TIMESTAMP || type == ETM_PACKET_MARKER)
 			etm_flow__packet(flow, parser, type, &packet);
 	}
-	parser->end = period->bytes + size;
+	parser->end = chunk->bytes + size;
 	flow->run.first_stamp = path->stamps.nr;
 }
 
@@ -304,7 +304,7 @@ static u64 predicted_return(const struct etm_flow *flow)
 	const struct etm_branch *branches = flow->path->branches.at;
 	size_t returns = 0;
 
-	if (!etm_unit__has_return_stack(flow->period->unit) ||
+	if (!etm_unit__has_return_stack(flow->chunk->unit) ||
 	    flow->pending.insn != ETM_INSN_RETURN)
 		return 0;
 
@@ -344,7 +344,7 @@ static void join(struct etm_flow *flow, const struct etm_head *next)
 
 void etm_flow__end(struct etm_flow *flow, const struct etm_head *next)
 {
-	enum etm_end gap = flow->period->gap_after;
+	enum etm_end gap = flow->chunk->gap_after;
 
 	if (!flow->done && next && next->anchored && carries_on(flow, next))
 		join(flow, next);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The flow of execution through one period. A back end says what the trace holds,
+ * The flow of execution through one chunk. A back end says what the trace holds,
  * and this builds the path. All the rules about runs and gaps are here, so the
  * back ends cannot differ in them. Private to the decoder.
  */
@@ -11,7 +11,7 @@
 #include "decoder.h"
 #include "sync.h"
 
-/* Limits on one period. Ordinary ones have a few thousand branches. */
+/* Limits on one chunk. Ordinary ones have a few thousand branches. */
 #define ETM_FLOW_MAX_BRANCHES	(4U << 20)
 #define ETM_FLOW_MAX_INSNS	(1U << 28)
 
@@ -30,13 +30,13 @@ struct etm_flow_mark {
 
 /**
  * struct etm_flow - the state of the walk.
- * @period: the input.
+ * @chunk: the input.
  * @path: the output.
  * @code: the code in use.
  * @parser: the next packet.
  * @pos: the offset of the packet being handled.
  * @err: the first fatal error.
- * @done: nothing more in this period can be trusted.
+ * @done: nothing more in this chunk can be trusted.
  * @state: what is known of the program counter.
  * @pc: the program counter; when pending, the address after the branch.
  * @pending: the branch that waits for its target.
@@ -52,7 +52,7 @@ struct etm_flow_mark {
  * @marked: the last timestamp has a place and no value yet.
  */
 struct etm_flow {
-	const struct etm_period *period;
+	const struct etm_chunk *chunk;
 	struct etm_path *path;
 	struct etm_code code;
 	struct etm_parser parser;
@@ -76,11 +76,11 @@ struct etm_flow {
 	bool marked;
 };
 
-/* Start on the first @size bytes of @period. The parser is left at the anchor. */
-void etm_flow__begin(struct etm_flow *flow, const struct etm_period *period, size_t size,
+/* Start on the first @size bytes of @chunk. The parser is left at the anchor. */
+void etm_flow__begin(struct etm_flow *flow, const struct etm_chunk *chunk, size_t size,
 		     struct etm_path *path);
 
-/* The bytes are used up. @next is the head of the period that follows, or NULL. */
+/* The bytes are used up. @next is the head of the chunk that follows, or NULL. */
 void etm_flow__end(struct etm_flow *flow, const struct etm_head *next);
 
 /* Act on a packet that needs no code. Others are ignored. */
@@ -91,7 +91,7 @@ void etm_flow__context(struct etm_flow *flow, const struct etm_context *context)
 void etm_flow__thumb(struct etm_flow *flow, bool thumb);
 void etm_flow__trace_on(struct etm_flow *flow);
 void etm_flow__marker(struct etm_flow *flow);
-void etm_flow__timestamp(struct etm_flow *flow, u64 time);
+void etm_flow__timestamp(struct etm_flow *flow, u64 ticks);
 void __etm_flow__address(struct etm_flow *flow, u64 address);
 
 /* Call before instructions run. Returns false if it is not known which they are. */
@@ -106,7 +106,7 @@ void etm_flow__exception(struct etm_flow *flow, enum etm_exception exception, u6
 /* End the run, or add an empty one, and wait for an address. */
 void etm_flow__cut(struct etm_flow *flow, enum etm_end how);
 
-/* Likewise, and give up the rest of the period. */
+/* Likewise, and give up the rest of the chunk. */
 void etm_flow__abandon(struct etm_flow *flow, enum etm_end how);
 
 /* The trace contradicts the code. What has not been verified is taken back. */
@@ -182,7 +182,7 @@ static inline void etm_flow__run_to(struct etm_flow *flow, u64 address)
 static inline bool etm_flow__takes_atom(const struct etm_flow *flow, const struct etm_block *block)
 {
 	if (etm_block__insn(block) == ETM_INSN_WAIT)
-		return etm_unit__traces_waits(flow->period->unit);
+		return etm_unit__traces_waits(flow->chunk->unit);
 	return etm_block__insn(block) != ETM_INSN_PLAIN;
 }
 

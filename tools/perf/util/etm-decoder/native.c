@@ -162,7 +162,7 @@ static __always_inline void run_ahead(struct native *native, struct etm_packet *
 	struct etm_flow *flow = native->flow;
 	struct etm_parser *parser = &flow->parser;
 	const struct etm_region *region = &native->region;
-	const u8 *bytes = flow->period->bytes;
+	const u8 *bytes = flow->chunk->bytes;
 	size_t end = min((size_t)(parser->end - bytes), region->expires);
 	const u8 *limit = bytes + (end > ETM_PARSER_MARGIN ? end - ETM_PARSER_MARGIN : 0);
 	struct etm_branch *branches = flow->path->branches.at;
@@ -295,7 +295,7 @@ enum etm_packet_type etm_native__walk(struct etm_flow *flow)
 		struct etm_packet packet;
 		enum etm_packet_type type;
 
-		flow->pos = parser->pos - flow->period->bytes;
+		flow->pos = parser->pos - flow->chunk->bytes;
 		type = etm_parser__next(parser, &packet);
 		if (type == ETM_PACKET_ATOMS) {
 			follow_atoms(&native, &packet);

@@ -25,7 +25,7 @@
 #define LAST_MISPREDICT		0x3f
 
 /**
- * struct etm_opencsd - a decode tree, and its walk through one period.
+ * struct etm_opencsd - a decode tree, and its walk through one chunk.
  * @next: the one for another kind of unit.
  * @tree: the library's decoder.
  * @unit: what @tree was made for.
@@ -132,7 +132,7 @@ static void take_aarch32_range(struct etm_flow *flow, const ocsd_generic_trace_e
 
 static void take_range(struct etm_flow *flow, const ocsd_generic_trace_elem *range)
 {
-	u8 header = flow->period->bytes[flow->pos];
+	u8 header = flow->chunk->bytes[flow->pos];
 
 	if (flow->state != ETM_FLOW_AT || flow->pc != range->st_addr)
 		etm_flow__address(flow, range->st_addr);
@@ -221,7 +221,7 @@ static ocsd_datapath_resp_t on_element(const void *data, const ocsd_trc_index_t 
 	size_t pos = flow->pos;
 
 	if (!flow->done && index >= opencsd->muted &&
-	    flow->period->bytes + index < flow->parser.pos) {
+	    flow->chunk->bytes + index < flow->parser.pos) {
 		flow->pos = index;
 		take_element(opencsd, element);
 		flow->pos = pos;
@@ -299,7 +299,7 @@ static void feed(struct etm_opencsd *opencsd, ocsd_datapath_op_t op, const u8 *f
 	ocsd_datapath_resp_t response;
 	uint32_t used = 0;
 
-	response = ocsd_dt_process_data(opencsd->tree, op, from - flow->period->bytes, to - from,
+	response = ocsd_dt_process_data(opencsd->tree, op, from - flow->chunk->bytes, to - from,
 					from, &used);
 	if (!flow->done && (!OCSD_DATA_RESP_IS_CONT(response) || OCSD_DATA_RESP_IS_ERR(response)))
 		etm_flow__abandon(flow, ETM_END_DAMAGED);
@@ -319,20 +319,20 @@ static void release_held(struct etm_opencsd *opencsd, const u8 *end)
 		struct etm_packet packet;
 		enum etm_packet_type type;
 
-		flow->pos = held->pos - flow->period->bytes;
+		flow->pos = held->pos - flow->chunk->bytes;
 		type = etm_parser__next(held, &packet);
 		if (type == ETM_PACKET_TRACE_ON)
 			opencsd->blind = false;
 		if (type != ETM_PACKET_ADDRESS || !opencsd->blind)
 			etm_flow__packet(flow, held, type, &packet);
 	}
-	opencsd->muted = end - flow->period->bytes;
+	opencsd->muted = end - flow->chunk->bytes;
 }
 
 static void feed_head(struct etm_opencsd *opencsd)
 {
 	struct etm_flow *flow = opencsd->flow;
-	const u8 *bytes = flow->period->bytes;
+	const u8 *bytes = flow->chunk->bytes;
 	struct etm_parser head;
 	struct etm_packet packet;
 
@@ -374,7 +374,7 @@ static void feed_packets(struct etm_opencsd *opencsd)
 		u64 address = parser->address[0];
 		enum etm_packet_type type = etm_parser__next(parser, &packet);
 
-		flow->pos = from - flow->period->bytes;
+		flow->pos = from - flow->chunk->bytes;
 		if (type > ETM_PACKET_BAD && is_unsafe(*from, address, parser->address[0])) {
 			etm_flow__abandon(flow, ETM_END_DAMAGED);
 			return;
@@ -432,7 +432,7 @@ static bool same_unit(const struct etm_unit *a, const struct etm_unit *b)
 
 void etm_opencsd__walk(struct etm_opencsd **opencsd, struct etm_flow *flow)
 {
-	const struct etm_unit *unit = flow->period->unit;
+	const struct etm_unit *unit = flow->chunk->unit;
 
 	while (*opencsd && !same_unit(&(*opencsd)->unit, unit))
 		opencsd = &(*opencsd)->next;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A path is what one period of trace says was executed. It is the decoder's only
+ * A path is what one chunk of trace says was executed. It is the decoder's only
  * output, whichever back end made it. The caller owns it and may reuse it.
  */
 #ifndef __PERF_ETM_PATH_H
@@ -28,12 +28,12 @@ struct etm_branch {
 
 /* A timestamp, and how many instructions of the path came before it. */
 struct etm_stamp {
-	u64 time;
+	u64 ticks;
 	u32 insns;
 };
 
 enum etm_end {
-	ETM_END_FLOWS_ON,	/* in another context or period, or after ERET */
+	ETM_END_FLOWS_ON,	/* in another context or chunk, or after ERET */
 	ETM_END_EXCEPTION,
 	ETM_END_OFF,		/* the unit was turned off, or the trace ends */
 	ETM_END_UNREADABLE,	/* the code could not be read */
@@ -44,7 +44,7 @@ enum etm_end {
 	ETM_END_MISMATCH,	/* the trace does not fit the code */
 	ETM_END_DAMAGED,	/* the bytes are not trace */
 	ETM_END_LOST,		/* the bytes are missing */
-	ETM_END_TOO_LONG,	/* the period is beyond the decoder's limits */
+	ETM_END_TOO_LONG,	/* the chunk is beyond the decoder's limits */
 };
 
 static inline bool etm_end__is_gap(enum etm_end end)

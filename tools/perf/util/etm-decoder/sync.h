@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Sync points. A trace unit sends one about every 4 KiB, and whenever it starts.
- * The bytes from one to the next are a period, which can be decoded alone.
+ * The bytes from one to the next are a chunk, which can be decoded alone.
  *
- * A period opens with a head, and then an anchor: the address and context that
+ * A chunk opens with a head, and then an anchor: the address and context that
  * its flow starts from. Atoms and exceptions can fall in the head. They belong
- * to the flow of the period before, which is decoded up to the anchor.
+ * to the flow of the chunk before, which is decoded up to the anchor.
  */
 #ifndef __PERF_ETM_SYNC_H
 #define __PERF_ETM_SYNC_H
@@ -16,14 +16,14 @@
 #define ETM_HEAD_LOOKAHEAD	256
 
 /**
- * struct etm_head - the start of a period.
+ * struct etm_head - the start of a chunk.
  * @size: the bytes before the anchor.
  * @anchored: @address and @context are known.
  * @trace_on: the anchor has a Trace On. The unit has started or resumed, or is
  *	      one of those that say so at every sync point.
  * @address: where the flow starts.
  * @context: in what context.
- * @timestamp: the first after all that the period before executed, or 0.
+ * @timestamp: the first after all that the chunk before executed, or 0.
  * @prompt: no exception or gap comes between the anchor and @timestamp.
  */
 struct etm_head {

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The answer to the decoder's question: what code did this context have at this
+ * address, at this point of the trace?
+ */
+#ifndef __PERF_CS_LOOKUP_H
+#define __PERF_CS_LOOKUP_H
+
+#include "util/cs-etm-engine/recording/timeset.h"
+#include "util/etm-decoder/decoder.h"
+#include "util/etm-decoder/scan.h"
+#include "images.h"
+
+struct cs_cpu;
+struct cs_chunk;
+struct cs_recording;
+
+/* For the whole session. */
+struct cs_code {
+	struct cs_recording *rec;
+	struct cs_images images;
+	bool need_kernel;		/* someone wants the kernel's branches */
+	bool warned_unmapped;
+	bool warned_ambiguous;
+};
+
+/**
+ * struct cs_code_finder - for one chunk; the data of cs_code_finder__find().
+ * @code: the session's.
+ * @cpu: where it ran.
+ * @chunk: the chunk.
+ * @trace: its bytes.
+ * @ends_in_sample: it is the last of an AUX sample.
+ * @interval: the bytes between two timestamps. Worked out only if a mapping changes.
+ * @interval.scan: at its end.
+ * @interval.from: its first offset.
+ * @interval.to: the offset after it.
+ * @interval.when: the two timestamps.
+ * @interval.end: the second is no earlier than this.
+ * @interval.first_visit: the offset of the first sign of a visit to the kernel...
+ * @interval.last_visit: ...and of the last; 0 if there is none.
+ */
+struct cs_code_finder {
+	struct cs_code *code;
+	const struct cs_cpu *cpu;
+	const struct cs_chunk *chunk;
+	const struct etm_chunk *trace;
+	bool ends_in_sample;
+	struct {
+		struct etm_scan scan;
+		size_t from, to;
+		struct cs_span when;
+		u64 end;
+		size_t first_visit, last_visit;
+	} interval;
+};
+
+void cs_code__init(struct cs_code *code, struct cs_recording *rec);
+void cs_code__exit(struct cs_code *code);
+
+/*
+ * The code at @address for thread @tid all through @when. @region does not expire.
+ * Unless @silent, the first address that has no mapping is reported.
+ */
+bool cs_code__find(struct cs_code *code, const struct etm_context *context, pid_t tid,
+		   u64 address, struct cs_span when, struct etm_region *region, bool silent);
+
+/* An etm_find_code_t. Start with a zeroed @interval. */
+bool cs_code_finder__find(void *data, const struct etm_context *context, u64 address, size_t pos,
+			  struct etm_region *region);
+
+#endif /* __PERF_CS_LOOKUP_H */

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <linux/overflow.h>
+#include <linux/zalloc.h>
+
+#include "util/branch.h"
+#include "branches.h"
+
+/* A thread can take any number of exceptions between two branches. */
+#define MAX_RUNS_PER_STACK	(1 << 16)
+
+static const u8 branch_types[] = {
+	[ETM_INSN_COND]		= PERF_BR_COND,
+	[ETM_INSN_JUMP]		= PERF_BR_UNCOND,
+	[ETM_INSN_CALL]		= PERF_BR_CALL,
+	[ETM_INSN_IND_CALL]	= PERF_BR_IND_CALL,
+	[ETM_INSN_IND_JUMP]	= PERF_BR_IND,
+	[ETM_INSN_LINK_JUMP]	= PERF_BR_IND,
+	[ETM_INSN_RETURN]	= PERF_BR_RET,
+	[ETM_INSN_ERET]		= PERF_BR_ERET,
+};
+
+static struct branch_flags extended(unsigned int type)
+{
+	return (struct branch_flags){ .type = PERF_BR_EXTEND_ABI, .new_type = type };
+}
+
+static struct branch_flags exception_type(enum etm_exception exception)
+{
+	switch (exception) {
+	case ETM_EXCEPTION_CALL:
+		return (struct branch_flags){ .type = PERF_BR_SYSCALL };
+	case ETM_EXCEPTION_SYSTEM_ERROR:
+		return (struct branch_flags){ .type = PERF_BR_SERROR };
+	case ETM_EXCEPTION_DEBUG_HALT:
+		return extended(PERF_BR_ARM64_DEBUG_HALT);
+	case ETM_EXCEPTION_INST_DEBUG:
+		return extended(PERF_BR_ARM64_DEBUG_INST);
+	case ETM_EXCEPTION_DATA_DEBUG:
+		return extended(PERF_BR_ARM64_DEBUG_DATA);
+	case ETM_EXCEPTION_ALIGNMENT:
+		return extended(PERF_BR_NEW_FAULT_ALGN);
+	case ETM_EXCEPTION_INST_FAULT:
+		return extended(PERF_BR_NEW_FAULT_INST);
+	case ETM_EXCEPTION_DATA_FAULT:
+		return extended(PERF_BR_NEW_FAULT_DATA);
+	case ETM_EXCEPTION_FIQ:
+		return extended(PERF_BR_ARM64_FIQ);
+	default:
+		return (struct branch_flags){ .type = PERF_BR_IRQ };
+	}
+}
+
+static u8 privilege(const struct cs_run *run)
+{
+	return run->etm.context.el ? PERF_BR_PRIV_KERNEL : PERF_BR_PRIV_USER;
+}
+
+struct branch_stack *cs_branch_stack__new(size_t size)
+{
+	struct branch_stack *stack = zalloc(struct_size(stack, entries, size));
+
+	if (stack)
+		stack->hw_idx = -1ULL;
+	return stack;
+}
+
+/* An entry has its target's privilege. Only a run's last branch can leave the run's. */
+static void add_branches(struct cs_cache *cache, const struct cs_run *run, u32 end, u8 later_priv,
+			 struct branch_stack *stack, size_t size)
+{
+	const struct etm_path *path = cs_run__path(run, cache);
+	size_t nr = min_t(size_t, end - run->etm.first_branch, size - stack->nr);
+	struct branch_entry *entries = stack->entries + stack->nr;
+	u8 priv = privilege(run);
+
+	if (!nr || cache->err)
+		return;
+
+	for (size_t i = 0; i < nr; i++) {
+		const struct etm_branch *branch = &path->branches.at[end - 1 - i];
+
+		entries[i] = (struct branch_entry){
+			.from = branch->from,
+			.to = branch->to,
+			.flags = { .type = branch_types[branch->insn], .priv = priv },
+		};
+	}
+	if (entries[0].flags.type == PERF_BR_ERET)
+		entries[0].flags.priv = later_priv;
+	stack->nr += nr;
+}
+
+/*
+ * May the code have changed after @run, so that its addresses now mean something
+ * else? If no timestamp says, then any system call may have been the one.
+ */
+static bool code_changed(const struct cs_recording *rec, const struct cs_run *run, u64 now)
+{
+	const struct cs_process *process =
+		cs_threads__process(&rec->threads, run->tid, run->when.end.to);
+	bool may_be_own = run->when.stamped || run->etm.exception == ETM_EXCEPTION_CALL;
+	struct cs_span since = { may_be_own ? run->when.end.from : run->when.end.to, now };
+	const struct cs_change *changes;
+
+	return process && cs_process__changes(process, since, &changes);
+}
+
+enum cs_reason cs_branches__collect(struct cs_cache *cache, const struct cs_point *point,
+				    enum cs_scope scope, u64 now, struct branch_stack *stack,
+				    size_t size)
+{
+	struct cs_run run = *point->run;
+	struct cs_link link;
+	const struct cs_run *earlier = &link.earlier;
+
+	stack->nr = 0;
+	add_branches(cache, &run, point->branch, privilege(&run), stack, size);
+
+	for (unsigned int i = 0; stack->nr < size && i < MAX_RUNS_PER_STACK; i++) {
+		cs_link__find(&link, cache, scope, &run);
+		if (link.cut)
+			return link.cut;
+		if (!earlier->etm.context.el && earlier->etm.how == ETM_END_EXCEPTION &&
+		    code_changed(cache->rec, earlier, now))
+			return CS_REASON_CODE_CHANGED;
+
+		if (link.vector) {
+			struct branch_entry *entry = &stack->entries[stack->nr++];
+
+			entry->from = earlier->etm.end;
+			entry->to = run.etm.start;
+			entry->flags = exception_type(earlier->etm.exception);
+			entry->flags.priv = privilege(&run);
+		}
+		add_branches(cache, earlier, earlier->etm.end_branch, privilege(&run), stack, size);
+		run = *earlier;
+	}
+	return stack->nr < size ? CS_REASON_TOO_FAR : CS_REASON_NONE;
+}

@@ -1,0 +1,319 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/coresight-pmu.h>
+#include <linux/kernel.h>
+
+#include "util/cs-etm-engine/recording/mappings.h"
+#include "util/cs-etm-engine/recording/recording.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "records.h"
+#include "sideband.h"
+
+/* @last_records: the time of the latest in each ring buffer, by CPU or by thread. */
+struct reader {
+	struct cs_sideband *sideband;
+	struct cs_recording *rec;
+	struct hashmap last_records;
+	bool cpu_wide_switches;
+	bool buffers_have_task;
+};
+
+static int add_task(struct reader *reader, struct cs_task_event task)
+{
+	task.order = reader->sideband->tasks.nr;
+	return etm_array__add(&reader->sideband->tasks, task);
+}
+
+static int read_buffer(struct reader *reader, const struct perf_record_auxtrace *event, u64 offset)
+{
+	reader->rec->per_thread = event->cpu == (u32)-1;
+	reader->buffers_have_task = event->tid != (u32)-1;
+	return etm_array__add(&reader->sideband->buffers, (struct cs_buffer){
+		.queue = reader->rec->per_thread ? event->tid : event->cpu,
+		.tid = event->tid,
+		.offset = event->offset,
+		.size = min_t(u64, event->size, ~event->offset),
+		.file_offset = offset + event->header.size,
+	});
+}
+
+/* With AUX samples there are no buffers, and only this tells what the events were bound to. */
+static void read_id_index(struct reader *reader, const struct perf_record_id_index *event)
+{
+	if (event->nr && event->header.size >= sizeof(*event) + sizeof(*event->entries) &&
+	    reader->rec->aux_samples) {
+		reader->rec->per_thread = (s64)event->entries[0].cpu == -1;
+		reader->buffers_have_task = (s64)event->entries[0].tid != -1;
+	}
+}
+
+static int read_aux(struct reader *reader, const struct perf_record_aux *event,
+		    const struct perf_sample *sample, u64 time)
+{
+	u64 offset = event->aux_offset, size = event->aux_size;
+
+	/* In a snapshot, the offset is where the bytes end. */
+	if (event->flags & PERF_AUX_FLAG_OVERWRITE) {
+		size = min(size, offset);
+		offset -= size;
+	}
+	return etm_array__add(&reader->sideband->aux, (struct cs_aux){
+		.cpu = sample->cpu,
+		.tid = sample->tid,
+		.offset = offset,
+		.size = min(size, ~offset),
+		.flags = event->flags,
+		.time = time,
+	});
+}
+
+static int read_hw_id(struct reader *reader, u64 hw_id, const struct perf_sample *sample)
+{
+	struct cs_cpu *cpu = cs_recording__cpu(reader->rec, sample->cpu);
+
+	if (FIELD_GET(CS_AUX_HW_ID_MAJOR_VERSION_MASK, hw_id) > CS_AUX_HW_ID_MAJOR_VERSION) {
+		pr_err(CS_PREFIX "The hardware ID records are of a newer format. Update perf.\n");
+		return -EINVAL;
+	}
+	if (cpu) {
+		cpu->has_hw_id = true;
+		cpu->trace_id = FIELD_GET(CS_AUX_HW_ID_TRACE_ID_MASK, hw_id);
+		cpu->sink = FIELD_GET(CS_AUX_HW_ID_SINK_ID_MASK, hw_id);
+	}
+	return 0;
+}
+
+static int read_mmap(struct reader *reader, const union perf_event *event, u64 time)
+{
+	struct cs_task_event task = {
+		.type = CS_TASK_MMAP,
+		.pid = event->mmap.pid,
+		.tid = event->mmap.tid,
+		.time = time,
+	};
+	int err = cs_mapping__new(event, &task.mapping);
+
+	if (!err && task.mapping)
+		err = add_task(reader, task);
+	if (err)
+		free(task.mapping);
+	return err;
+}
+
+/* A made-up fork is of a task that was already running. Its mappings follow. */
+static int read_fork(struct reader *reader, const struct perf_record_fork *event, u64 time)
+{
+	return add_task(reader, (struct cs_task_event){
+		.type = event->header.misc & PERF_RECORD_MISC_FORK_EXEC ? CS_TASK_SEEN :
+									  CS_TASK_FORK,
+		.pid = event->pid,
+		.tid = event->tid,
+		.parent = event->ppid,
+		.time = time,
+	});
+}
+
+/* Any record can be the only one to say which process a thread is in. */
+static int note_thread(struct reader *reader, pid_t pid, pid_t tid, u64 time)
+{
+	if (pid == -1 || tid == -1 || cs_threads__find(&reader->rec->threads, tid))
+		return 0;
+	if (!cs_threads__findnew(&reader->rec->threads, tid))
+		return -ENOMEM;
+	return add_task(reader, (struct cs_task_event){
+		.type = CS_TASK_SEEN, .pid = pid, .tid = tid, .time = time,
+	});
+}
+
+static int read_switch(struct reader *reader, const union perf_event *event,
+		       const struct perf_sample *sample, u64 time)
+{
+	reader->cpu_wide_switches |= event->header.type == PERF_RECORD_SWITCH_CPU_WIDE;
+	if (!reader->rec->clock.timed || sample->cpu == (u32)-1)
+		return 0;
+
+	reader->rec->has_switches = true;
+	/* Every CPU has an idle task, and they share an ID. */
+	if (!sample->tid || sample->tid == (u32)-1)
+		return 0;
+	return etm_array__add(&reader->sideband->switches, (struct cs_switch){
+		.time = time,
+		.tid = sample->tid,
+		.cpu = sample->cpu,
+		.out = event->header.misc & PERF_RECORD_MISC_SWITCH_OUT,
+	});
+}
+
+static int read_sample(struct reader *reader, const struct perf_sample *sample, u64 time)
+{
+	const struct perf_event_attr *attr = &sample->evsel->core.attr;
+
+	if (!attr->aux_pause && !attr->aux_resume)
+		return 0;
+	return etm_array__add(&reader->sideband->toggles, (struct cs_toggle){
+		.time = time, .tid = sample->tid, .cpu = sample->cpu, .pause = attr->aux_pause,
+	});
+}
+
+static int read_start(struct reader *reader, const struct perf_record_itrace_start *event,
+		      const struct perf_sample *sample, u64 time)
+{
+	struct cs_toggle start = {
+		.time = time, .tid = event->tid, .cpu = sample->cpu, .start = true,
+	};
+
+	/* With no CPU it counts for all, which only the search for a pause is worth. */
+	if ((start.cpu != -1 || reader->rec->pausing) &&
+	    etm_array__add(&reader->sideband->toggles, start))
+		return -ENOMEM;
+	return note_thread(reader, event->pid, event->tid, time);
+}
+
+static long ring_of_cpu(const struct cs_cpu *cpu)
+{
+	return -2 - cpu->nr;
+}
+
+/* Records were dropped at some time since the one before in their ring buffer. */
+static int read_lost(struct reader *reader, struct cs_cpu *cpu, pid_t tid, u64 time)
+{
+	bool by_cpu = cpu && !reader->rec->per_thread;
+	u64 none = 0, *since;
+
+	if (!hashmap__find(&reader->last_records, by_cpu ? ring_of_cpu(cpu) : tid, &since))
+		since = &none;
+	return cs_timeset__add(by_cpu ? &cpu->coverage.lost_records :
+					&reader->sideband->lost_anywhere, *since, time);
+}
+
+static int note_record(struct reader *reader, long ring, u64 time)
+{
+	u64 *last = cs_hashmap__findnew(&reader->last_records, ring, sizeof(*last));
+
+	if (!last)
+		return -ENOMEM;
+	*last = time;
+	return 0;
+}
+
+static int read_parsed(struct reader *reader, union perf_event *event,
+		       const struct perf_sample *sample, u64 time)
+{
+	switch (event->header.type) {
+	case PERF_RECORD_SAMPLE:
+		return read_sample(reader, sample, time);
+	case PERF_RECORD_AUX:
+		return read_aux(reader, &event->aux, sample, time);
+	case PERF_RECORD_AUX_OUTPUT_HW_ID:
+		return read_hw_id(reader, event->aux_output_hw_id.hw_id, sample);
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return read_mmap(reader, event, time);
+	case PERF_RECORD_FORK:
+		return read_fork(reader, &event->fork, time);
+	case PERF_RECORD_COMM:
+		return add_task(reader, (struct cs_task_event){
+			.type = event->header.misc & PERF_RECORD_MISC_COMM_EXEC ? CS_TASK_EXEC :
+										  CS_TASK_SEEN,
+			.pid = event->comm.pid,
+			.tid = event->comm.tid,
+			.time = time,
+		});
+	case PERF_RECORD_ITRACE_START:
+		return read_start(reader, &event->itrace_start, sample, time);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return read_switch(reader, event, sample, time);
+	default:
+		return 0;
+	}
+}
+
+static int read_in_ring(struct reader *reader, union perf_event *event,
+			const struct perf_sample *sample)
+{
+	struct cs_recording *rec = reader->rec;
+	u64 time = cs_clock__record_time(&rec->clock, sample);
+	struct cs_cpu *cpu;
+	int err = read_parsed(reader, event, sample, time);
+
+	/* Records that perf made up have no time, and zeros for the rest. */
+	if (err || !time)
+		return err;
+
+	err = note_thread(reader, sample->pid, sample->tid, time);
+	cpu = cs_recording__cpu(rec, sample->cpu);
+	if (!err && event->header.type == PERF_RECORD_LOST)
+		err = read_lost(reader, cpu, sample->tid, time);
+	if (!err && (pid_t)sample->tid >= 0)
+		err = note_record(reader, sample->tid, time);
+	if (!err && cpu)
+		err = note_record(reader, ring_of_cpu(cpu), time);
+	return err;
+}
+
+static int read_record(struct perf_session *session, union perf_event *event, u64 offset,
+		       void *data)
+{
+	struct reader *reader = data;
+	struct perf_sample sample;
+	struct evsel *evsel;
+	int err = 0;
+
+	if (event->header.type == PERF_RECORD_AUXTRACE)
+		return read_buffer(reader, &event->auxtrace, offset);
+	if (event->header.type == PERF_RECORD_ID_INDEX)
+		read_id_index(reader, &event->id_index);
+	if (event->header.type >= PERF_RECORD_USER_TYPE_START)
+		return 0;
+
+	perf_sample__init(&sample, /*all=*/false);
+	evsel = evlist__event2evsel(session->evlist, event);
+	if (evsel && !evsel__parse_sample(evsel, event, &sample)) {
+		sample.file_offset = offset;
+		err = read_in_ring(reader, event, &sample);
+	}
+	perf_sample__exit(&sample);
+	return err;
+}
+
+int cs_sideband__read(struct cs_sideband *sideband, struct cs_recording *rec)
+{
+	struct reader reader = { .sideband = sideband, .rec = rec };
+	int err;
+
+	cs_hashmap__init(&reader.last_records);
+	err = cs_records__walk(rec->session, read_record, &reader);
+	cs_hashmap__exit(&reader.last_records);
+
+	rec->cpu_wide = rec->has_switches ? reader.cpu_wide_switches :
+					    !rec->per_thread && !reader.buffers_have_task;
+	rec->all_cpus = !reader.cpu_wide_switches ||
+			(int)rec->nr_numbered >= perf_session__env(rec->session)->nr_cpus_online;
+
+	etm_array__for_each(&sideband->aux, aux)
+		aux->queue = rec->per_thread ? aux->tid : aux->cpu;
+
+	/* Without times, only the records of one ring buffer are in order. */
+	if (!rec->clock.timed && !rec->per_thread) {
+		etm_array__for_each(&sideband->tasks, task)
+			task->time = 1;
+		etm_array__for_each(&sideband->aux, aux)
+			aux->time = 0;
+	}
+	return err;
+}
+
+void cs_sideband__exit(struct cs_sideband *sideband)
+{
+	etm_array__for_each(&sideband->tasks, task)
+		free(task->mapping);
+	etm_array__free(&sideband->buffers);
+	etm_array__free(&sideband->aux);
+	etm_array__free(&sideband->tasks);
+	etm_array__free(&sideband->switches);
+	etm_array__free(&sideband->toggles);
+	cs_timeset__exit(&sideband->lost_anywhere);
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The records that give the trace its meaning, gathered in file order. They are
+ * needed only while the recording is loaded.
+ */
+#ifndef __PERF_CS_SIDEBAND_H
+#define __PERF_CS_SIDEBAND_H
+
+#include <sys/types.h>
+
+#include "util/cs-etm-engine/recording/timeset.h"
+
+struct cs_mapping;
+struct cs_recording;
+
+/* PERF_RECORD_AUXTRACE: bytes that perf copied from the AUX buffer @queue. */
+struct cs_buffer {
+	int queue;		/* a CPU, or for --per-thread a thread */
+	pid_t tid;
+	u64 offset;		/* in all that was ever written to the buffer */
+	u64 size;
+	u64 file_offset;
+};
+
+/* PERF_RECORD_AUX: bytes that the kernel wrote there. */
+struct cs_aux {
+	int queue;
+	int cpu;
+	pid_t tid;
+	u64 offset;
+	u64 size;
+	u64 flags;
+	u64 time;
+};
+
+struct cs_task_event {
+	enum {
+		CS_TASK_SEEN,		/* the thread exists */
+		CS_TASK_FORK,
+		CS_TASK_EXEC,
+		CS_TASK_MMAP,
+	} type;
+	pid_t pid, tid;
+	pid_t parent;			/* whose mappings a fork copies, or -1 */
+	size_t order;
+	u64 time;
+	struct cs_mapping *mapping;	/* owned here until it is in an address space */
+};
+
+struct cs_switch {
+	u64 time;
+	pid_t tid;
+	int cpu;
+	bool out;
+};
+
+/* A sample that paused or resumed the trace, or the start of the trace event. */
+struct cs_toggle {
+	u64 time;
+	pid_t tid;
+	int cpu;
+	bool pause;
+	bool start;
+};
+
+struct cs_sideband {
+	DECLARE_ETM_ARRAY(buffers, struct cs_buffer);
+	DECLARE_ETM_ARRAY(aux, struct cs_aux);
+	DECLARE_ETM_ARRAY(tasks, struct cs_task_event);
+	DECLARE_ETM_ARRAY(switches, struct cs_switch);
+	DECLARE_ETM_ARRAY(toggles, struct cs_toggle);
+	struct cs_timeset lost_anywhere;		/* records were lost on an unknown CPU */
+};
+
+/* Also tells @rec what the records say of its CPUs and of how it was made. */
+int cs_sideband__read(struct cs_sideband *sideband, struct cs_recording *rec);
+void cs_sideband__exit(struct cs_sideband *sideband);
+
+#endif /* __PERF_CS_SIDEBAND_H */

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+
+#include "util/auxtrace.h"
+#include "util/branch.h"
+#include "util/callchain.h"
+#include "util/cs-etm-engine/history/branches.h"
+#include "util/cs-etm-engine/history/callchain.h"
+#include "util/cs-etm-engine/history/place.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "attach.h"
+#include "counts.h"
+
+/**
+ * struct cs_attach - the state for a session.
+ * @rec: the recording.
+ * @placer: finds each sample's exception.
+ * @chains: the threads' call stacks.
+ * @nr_branches: how many a sample gets; 0 without L.
+ * @nr_calls: how long its call chain may be; 0 without G.
+ * @stacks: the sample's, and one to compare with it.
+ * @callchains: likewise.
+ * @counts: the samples that wanted a history, by why they got none.
+ */
+struct cs_attach {
+	const struct cs_recording *rec;
+	struct cs_placer placer;
+	struct cs_callchains chains;
+	size_t nr_branches;
+	size_t nr_calls;
+	struct branch_stack *stacks[2];
+	struct ip_callchain *callchains[2];
+	struct cs_counts counts;
+};
+
+static bool takes_samples(const struct cs_recording *rec, struct evsel *evsel)
+{
+	return evsel->core.attr.type != rec->pmu_type && evsel->core.attr.sample_period &&
+	       !evsel__is_dummy_event(evsel);
+}
+
+int cs_attach__check(const struct cs_recording *rec, const struct itrace_synth_opts *opts)
+{
+	char option = opts->add_last_branch ? 'L' : 'G';
+
+	if (!cs_clock__is_perfs(&rec->clock) && !rec->aux_samples) {
+		ui__error(CS_PREFIX "--itrace=%c matches samples with the trace by time, but %s\n",
+			  option, rec->clock.why_not);
+		return -EINVAL;
+	}
+	if (rec->pid_format == CS_ETM_PIDFMT_NONE && rec->cpu_wide && !rec->aux_samples) {
+		ui__error(CS_PREFIX "--itrace=%c matches samples with the trace by thread, but the trace has no context IDs.\n"
+			  "  Record with cs_etm/contextid=1/, in the root PID namespace.\n", option);
+		return -EINVAL;
+	}
+	return 0;
+}
+
+static void prepare_events(struct cs_attach *attach, struct cs_cache *cache)
+{
+	u64 fields = (attach->nr_branches ? PERF_SAMPLE_BRANCH_STACK : 0) |
+		     (attach->nr_calls ? PERF_SAMPLE_CALLCHAIN : 0);
+	struct evsel *evsel;
+
+	evlist__for_each_entry(attach->rec->session->evlist, evsel) {
+		evsel->synth_sample_type |= fields & ~evsel->core.attr.sample_type;
+		if (takes_samples(attach->rec, evsel) && !evsel->core.attr.exclude_kernel)
+			cache->code.need_kernel = true;
+	}
+
+	/* The kernel's calls push user code's off the unit's return stack. */
+	if (etm_unit__has_return_stack(&attach->rec->cpus.at[0]->unit))
+		cache->code.need_kernel = true;
+}
+
+struct cs_attach *cs_attach__new(struct cs_cache *cache, const struct itrace_synth_opts *opts)
+{
+	struct cs_attach *attach = zalloc(sizeof(*attach));
+
+	if (!attach)
+		return NULL;
+
+	attach->rec = cache->rec;
+	cs_placer__init(&attach->placer, cache);
+	cs_callchains__init(&attach->chains, cache);
+	attach->nr_branches = opts->add_last_branch ? opts->last_branch_sz : 0;
+	attach->nr_calls = opts->add_callchain ? opts->callchain_sz : 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(attach->stacks); i++) {
+		attach->stacks[i] = cs_branch_stack__new(attach->nr_branches);
+		attach->callchains[i] = cs_callchain__new(attach->nr_calls);
+		if (!attach->stacks[i] || !attach->callchains[i]) {
+			cs_attach__delete(attach);
+			return NULL;
+		}
+	}
+	prepare_events(attach, cache);
+	return attach;
+}
+
+void cs_attach__delete(struct cs_attach *attach)
+{
+	if (!attach)
+		return;
+
+	for (size_t i = 0; i < ARRAY_SIZE(attach->stacks); i++) {
+		free(attach->stacks[i]);
+		free(attach->callchains[i]);
+	}
+	cs_callchains__exit(&attach->chains);
+	cs_placer__exit(&attach->placer);
+	free(attach);
+}
+
+static struct cs_point candidate(const struct cs_attach *attach, size_t index)
+{
+	const struct cs_run *run = &attach->placer.candidates[index];
+
+	return (struct cs_point){ run, run->etm.end_branch, run->etm.end };
+}
+
+static bool same_address(const struct cs_placer *placer)
+{
+	for (size_t i = 1; i < placer->nr; i++) {
+		if (placer->candidates[i].etm.end != placer->candidates[0].etm.end)
+			return false;
+	}
+	return true;
+}
+
+static enum cs_reason fill_branches(struct cs_attach *attach, enum cs_scope scope, u64 now)
+{
+	struct branch_stack *stack = attach->stacks[0], *other = attach->stacks[1];
+	struct cs_point point = candidate(attach, 0);
+	enum cs_reason cut;
+
+	cut = cs_branches__collect(attach->placer.cache, &point, scope, now, stack,
+				   attach->nr_branches);
+
+	for (size_t i = 1; i < attach->placer.nr; i++) {
+		point = candidate(attach, i);
+		cs_branches__collect(attach->placer.cache, &point, scope, now, other,
+				     attach->nr_branches);
+		if (other->nr != stack->nr ||
+		    memcmp(other->entries, stack->entries, stack->nr * sizeof(*stack->entries))) {
+			stack->nr = 0;
+			return CS_REASON_AMBIGUOUS;
+		}
+	}
+
+	return stack->nr ? CS_REASON_NONE : cut;
+}
+
+/* The candidates are at one address. The frames that they all have are right. */
+static int fill_calls(struct cs_attach *attach, enum cs_scope scope)
+{
+	struct ip_callchain *chain = attach->callchains[0], *other = attach->callchains[1];
+	size_t oldest = attach->placer.nr - 1;
+	struct cs_point point = candidate(attach, oldest);
+	int err = cs_callchains__collect(&attach->chains, &point, scope, true, chain, attach->nr_calls);
+
+	for (size_t i = 0; !err && i < oldest; i++) {
+		u64 nr = 0;
+
+		point = candidate(attach, i);
+		err = cs_callchains__collect(&attach->chains, &point, scope, false, other,
+					     attach->nr_calls);
+		while (nr < min(chain->nr, other->nr) && chain->ips[nr] == other->ips[nr])
+			nr++;
+		chain->nr = nr - (nr && chain->ips[nr - 1] >= PERF_CONTEXT_MAX);
+	}
+	return err;
+}
+
+static enum cs_reason place(struct cs_attach *attach, const struct perf_sample *sample,
+			    enum cs_scope scope)
+{
+	const struct cs_recording *rec = attach->rec;
+	bool kernel = sample->ip && sample->cpumode == PERF_RECORD_MISC_KERNEL;
+
+	attach->placer.nr = 0;
+	if (sample->cpumode != PERF_RECORD_MISC_USER && sample->cpumode != PERF_RECORD_MISC_KERNEL)
+		return CS_REASON_OUT_OF_SCOPE;
+	if (!(rec->scope & (kernel ? CS_SCOPE_KERNEL : CS_SCOPE_USER)))
+		return CS_REASON_UNTRACED_LEVEL;
+	/* The interrupt skidded out of what the event counts. */
+	if (!(scope & (kernel ? CS_SCOPE_KERNEL : CS_SCOPE_USER)))
+		return CS_REASON_OUT_OF_SCOPE;
+	if (!sample->aux_sample.size &&
+	    (!cs_clock__is_perfs(&rec->clock) || !cs_clock__record_time(&rec->clock, sample)))
+		return rec->aux_samples ? CS_REASON_NO_AUX : CS_REASON_NO_TIME;
+
+	return cs_placer__place(&attach->placer, sample);
+}
+
+int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
+{
+	enum cs_scope scope = attach->rec->scope & cs_scope__of_event(&sample->evsel->core.attr);
+	bool wants_branches = attach->nr_branches && !sample->branch_stack;
+	bool wants_calls = attach->nr_calls && !sample->callchain;
+	struct branch_stack *stack = attach->stacks[0];
+	struct ip_callchain *chain = attach->callchains[0];
+	bool placed;
+	enum cs_reason lack;
+	int err = 0;
+
+	if (!wants_branches && !wants_calls)
+		return 0;
+
+	lack = place(attach, sample, scope);
+	placed = attach->placer.nr && same_address(&attach->placer);
+	stack->nr = 0;
+	chain->nr = 0;
+
+	if (wants_branches && attach->placer.nr)
+		lack = fill_branches(attach, scope, cs_clock__record_time(&attach->rec->clock, sample));
+	else if (attach->placer.nr && !placed)
+		lack = CS_REASON_AMBIGUOUS;
+	if (wants_calls && placed)
+		err = fill_calls(attach, scope);
+
+	/* If the entry is in doubt and the branches are not, it came after the newest. */
+	if (!sample->ip && (placed || stack->nr))
+		sample->kernel_entry_ip = placed ? attach->placer.candidates[0].etm.end :
+						   stack->entries[0].to;
+	if (wants_branches) {
+		sample->branch_stack = stack;
+		sample->no_hw_idx = false;
+	}
+	if (wants_calls) {
+		if (!chain->nr) {
+			chain->ips[chain->nr++] = sample->cpumode == PERF_RECORD_MISC_USER ?
+						  PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL;
+			chain->ips[chain->nr++] = sample->ip;
+		}
+		sample->callchain = chain;
+	}
+
+	attach->counts.of[lack]++;
+	return err ?: attach->placer.cache->err;
+}
+
+void cs_attach__thread_exit(struct cs_attach *attach, pid_t tid)
+{
+	cs_callchains__forget(&attach->chains, tid);
+}
+
+void cs_attach__summarize(const struct cs_attach *attach)
+{
+	cs_counts__warn_lacking(&attach->counts,
+				attach->nr_branches ? "branch history" : "call chain");
+}

@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
+#include "util/event.h"
+#include "track.h"
+
+static struct cs_cache *track_cache(const struct cs_track *track)
+{
+	return track->emitter->cache;
+}
+
+static const struct etm_path *track_path(const struct cs_track *track)
+{
+	return cs_run__path(&track->run, track_cache(track));
+}
+
+static void stop_at(struct cs_track *track, enum cs_track_stop stop, u32 insn)
+{
+	const struct cs_clock *clock = &track->emitter->rec->clock;
+	const struct cs_run *run = &track->run;
+	const struct cs_chunk *chunk = cs_run__chunk(run);
+	const struct cs_path *path = cs_cache__get(track_cache(track), run->stream, run->chunk);
+
+	track->stop = stop;
+	if (clock->kind == CS_CLOCK_NONE)
+		track->order = chunk->segment;
+	else if (path->chunk)
+		track->order = max(track->order,
+				   cs_dates__estimate(&path->dates, &run->etm, insn, &track->stamp));
+
+	/* Trace that is not on perf's clock is due when its AUX record is. */
+	if (cs_clock__is_perfs(clock)) {
+		track->due = track->order;
+		track->origin.time = track->order;
+	} else {
+		track->due = chunk->ceiling - 1;
+		if (clock->timed && chunk->ceiling != CS_TIME_MAX)
+			track->origin.time = chunk->ceiling;
+	}
+}
+
+/* Find the next event in the run. */
+static void plan(struct cs_track *track)
+{
+	const struct cs_emitter *emitter = track->emitter;
+	const struct etm_path *path = track_path(track);
+	const struct etm_branch *branches = path->branches.at;
+	const struct etm_run *run = &track->run.etm;
+	u64 sample = ~0ULL;
+	u32 branch = track->branch;
+
+	if (track_cache(track)->err)
+		return;
+
+	if (emitter->opts.instructions && emitter->opts.period - track->counted <=
+					  run->end_insn - track->insn)
+		sample = track->insn + emitter->opts.period - track->counted;
+
+	if (emitter->opts.branches || emitter->opts.thread_stack) {
+		while (branch < run->end_branch && branches[branch].insns < sample &&
+		       !emitter->opts.thread_stack &&
+		       !(cs_flags__of_insn(branches[branch].insn) & emitter->branch_filter))
+			branch++;
+	} else {
+		branch = etm_bisect(i, branch, run->end_branch, branches[i].insns < sample);
+	}
+	track->branch = branch;
+
+	if (branch < run->end_branch && branches[branch].insns < sample)
+		stop_at(track, CS_TRACK_BRANCH, branches[branch].insns);
+	else if (sample != ~0ULL)
+		stop_at(track, CS_TRACK_INSTRUCTION, sample);
+	else
+		stop_at(track, CS_TRACK_RUN_END, run->end_insn);
+}
+
+static void find_next_run(struct cs_track *track, size_t index)
+{
+	struct cs_cache *cache = track_cache(track);
+
+	for (; track->chunks < track->end && !cache->err; track->chunks++, index = 0) {
+		track->has_next = cs_run__load(&track->next, cache, track->chunks->stream,
+					       track->chunks->index, index);
+		if (track->has_next)
+			return;
+	}
+	track->has_next = false;
+}
+
+static void enter_next_run(struct cs_track *track)
+{
+	const struct cs_recording *rec = track->emitter->rec;
+	struct cs_run *run = &track->run;
+
+	if (!track->has_next) {
+		track->stop = CS_TRACK_DONE;
+		return;
+	}
+
+	*run = track->next;
+	cs_run_code__init(&track->code, &track_cache(track)->code, run);
+	track->origin.run = run;
+	track->origin.code = &track->code;
+	track->origin.pid = cs_threads__pid(&rec->threads, run->tid, run->when.end.to);
+	track->insn = run->etm.first_insn;
+	track->branch = run->etm.first_branch;
+	track->stamp = run->etm.first_stamp;
+
+	if (!track->on && run->etm.end_insn > run->etm.first_insn)
+		stop_at(track, CS_TRACK_RUN_START, track->insn);
+	else
+		plan(track);
+}
+
+/* The flags of the instruction at @address, which is the last of a block. */
+static u32 flags_at(struct cs_track *track, u64 address)
+{
+	s32 offset;
+
+	return cs_flags__of_insn(
+		a64__classify(cs_run_code__opcode(&track->code, address), &offset));
+}
+
+/* An instruction sample has the flags of the last branch before it, taken or not. */
+static u32 flags_before(struct cs_track *track, u64 start, u64 ip, u32 flags)
+{
+	const struct etm_run *run = &track->run.etm;
+
+	for (u64 at = start; run->context.aarch64;) {
+		const struct etm_region *region;
+		const struct etm_block *block;
+
+		region = etm_code__region(&track->code.regions, &run->context, at, 0);
+		block = etm_region__block(region, at);
+		if (!block)
+			break;
+		at = etm_region__address(region, etm_block__end(block));
+		if (at > ip)
+			break;
+		if (etm_block__insn(block) != ETM_INSN_PLAIN)
+			flags = cs_flags__of_insn(etm_block__insn(block));
+	}
+	return flags;
+}
+
+static int play_instruction(struct cs_track *track)
+{
+	const struct etm_run *run = &track->run.etm;
+	struct cs_point point = { .run = &track->run, .branch = track->branch, .ip = run->start };
+	u64 period = track->emitter->opts.period, start;
+	u32 before = run->first_insn, flags = track->entry_flags;
+
+	if (track->branch > run->first_branch) {
+		const struct etm_path *path = track_path(track);
+		const struct etm_branch *branch;
+
+		if (track_cache(track)->err)
+			return 0;
+		branch = &path->branches.at[track->branch - 1];
+		point.ip = branch->to;
+		before = branch->insns;
+		flags = cs_flags__of_insn(branch->insn);
+	}
+
+	track->insn += period - track->counted;
+	track->counted = 0;
+	start = point.ip;
+	if (!run->thumb)
+		point.ip += (u64)(track->insn - before - 1) * A64_INSN_SIZE;
+	for (u8 insn[A64_INSN_SIZE]; run->thumb && ++before < track->insn;)
+		point.ip += cs_run_code__insn(&track->code, point.ip, insn);
+
+	return cs_emitter__instruction(track->emitter, &track->origin, &point, period,
+				       flags_before(track, start, point.ip, flags));
+}
+
+/* ERET ends its run, so its target is the next run's start. */
+static u32 eret_flags(struct cs_track *track, u64 target)
+{
+	struct cs_run next = track->run;
+	struct cs_run_code code;
+
+	if (cs_run__next(&next, track_cache(track))) {
+		cs_run_code__init(&code, &track_cache(track)->code, &next);
+		if (a64__is_svc(cs_run_code__opcode(&code, target - A64_INSN_SIZE)))
+			return PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_RETURN | PERF_IP_FLAG_SYSCALLRET;
+	}
+	return cs_flags__of_insn(ETM_INSN_ERET);
+}
+
+static int play_branch(struct cs_track *track)
+{
+	const struct etm_path *path = track_path(track);
+	struct etm_branch branch;
+
+	if (track_cache(track)->err)
+		return 0;
+
+	branch = path->branches.at[track->branch++];
+	return cs_emitter__branch(track->emitter, &track->origin, branch.from, branch.to,
+				  branch.insn == ETM_INSN_ERET ? eret_flags(track, branch.to) :
+								 cs_flags__of_insn(branch.insn));
+}
+
+static bool ends_with_branch(struct cs_track *track)
+{
+	const struct etm_run *run = &track->run.etm;
+	const struct etm_path *path = track_path(track);
+
+	return run->end_branch > run->first_branch && !track_cache(track)->err &&
+	       path->branches.at[run->end_branch - 1].insns == run->end_insn;
+}
+
+/* Under il, a window that is too short for a sample still gives its branches. */
+static int end_trace(struct cs_track *track, bool branched, u32 flags)
+{
+	struct cs_emitter *emitter = track->emitter;
+	struct cs_point point = { &track->run, track->run.etm.end_branch - branched, track->last };
+	int err = 0;
+
+	if (track->has_next)
+		flags |= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_TRACE_END;
+	if (emitter->opts.instructions && emitter->opts.last_branch) {
+		/* The last instruction is in an earlier run, and its branch is not before it. */
+		if (track->run.etm.end_insn == track->run.etm.first_insn)
+			point.ip = track->run.etm.start;
+		err = cs_emitter__instruction(emitter, &track->origin, &point, track->counted,
+					      flags);
+		track->counted = 0;
+	}
+
+	track->on = false;
+	if (err || !track->has_next)
+		return err;
+	return cs_emitter__branch(emitter, &track->origin, track->last, 0, flags);
+}
+
+static int play_run_end(struct cs_track *track)
+{
+	const struct etm_run *run = &track->run.etm;
+	bool empty = run->end_insn == run->first_insn, exception = run->how == ETM_END_EXCEPTION;
+	bool branched = ends_with_branch(track), flows;
+	u32 flags;
+	int err = 0;
+
+	track->counted += run->end_insn - track->insn;
+	track->last = empty ? track->last : run->last;
+	flags = exception ? cs_flags__of_exception(run) :
+		empty ? track->entry_flags : flags_at(track, run->last);
+
+	find_next_run(track, track->run.index + 1);
+	flows = (exception || run->how == ETM_END_FLOWS_ON) && track->has_next &&
+		!track->next.etm.trace_on && cs_run__adjoins(&track->run, &track->next) &&
+		(exception ? track->next.etm.context.el : track->next.etm.start == run->end);
+
+	/* A branch that has its own sample does not also lead to the vector or the end. */
+	if (track->on && !flows)
+		err = end_trace(track, branched, !exception && (branched || empty) ? 0 : flags);
+	else if (track->on && exception)
+		err = cs_emitter__branch(track->emitter, &track->origin,
+					 branched || empty ? run->end : run->last,
+					 track->next.etm.start, flags);
+	track->entry_flags = flags;
+
+	/* Trace that starts in the middle has lost nothing that could have been shown. */
+	if (!err && (run->how != ETM_END_LOST || track->last))
+		err = cs_emitter__fault(track->emitter, &track->origin);
+	return err;
+}
+
+int cs_track__step(struct cs_track *track)
+{
+	int err = 0;
+
+	switch (track->stop) {
+	case CS_TRACK_NEW:
+		find_next_run(track, 0);
+		enter_next_run(track);
+		break;
+	case CS_TRACK_RUN_START:
+		track->on = true;
+		track->entry_flags = PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_TRACE_BEGIN;
+		err = cs_emitter__branch(track->emitter, &track->origin, 0, track->run.etm.start,
+					 track->entry_flags);
+		plan(track);
+		break;
+	case CS_TRACK_INSTRUCTION:
+		err = play_instruction(track);
+		plan(track);
+		break;
+	case CS_TRACK_BRANCH:
+		err = play_branch(track);
+		plan(track);
+		break;
+	case CS_TRACK_RUN_END:
+		err = play_run_end(track);
+		enter_next_run(track);
+		break;
+	case CS_TRACK_DONE:
+	default:
+		break;
+	}
+	return err ?: track_cache(track)->err;
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <internal/lib.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+
+#include "util/data.h"
+#include "util/etm-decoder/decoder.h"
+#include "util/etm-decoder/sync.h"
+#include "util/session.h"
+#include "recording.h"
+#include "stream.h"
+
+/* The part of a lane that is still wanted, and where it goes. */
+struct request {
+	u8 lane;
+	u64 pos;
+	size_t size;
+	u8 *out;
+};
+
+int cs_trace__read(const struct cs_recording *rec, u64 offset, void *buf, size_t size)
+{
+	if (preadn(perf_data__fd(rec->session->data), buf, size, offset) == (ssize_t)size)
+		return 0;
+
+	pr_err(CS_PREFIX "Cannot read the trace at offset %#" PRIx64 " of the file.\n", offset);
+	return -EINVAL;
+}
+
+static void advance(struct request *request, size_t size)
+{
+	request->pos += size;
+	request->out += size;
+	request->size -= size;
+}
+
+static int read_raw(struct request *request, const struct cs_extent *extent,
+		    const struct cs_recording *rec)
+{
+	u64 skip = request->pos - extent->pos;
+	size_t size = min_t(u64, request->size, extent->file_size - skip);
+	int err = cs_trace__read(rec, extent->file_offset + skip, request->out, size);
+
+	advance(request, size);
+	return err;
+}
+
+static int read_framed(struct request *request, const struct cs_extent *extent,
+		       const struct cs_recording *rec, struct cs_reader *reader)
+{
+	struct etm_unframer *unframer = reader->unframer;
+	u64 pos = extent->pos;
+	int err;
+
+	err = etm_array__reserve(&reader->frames, extent->file_size) ?:
+	      cs_trace__read(rec, extent->file_offset, reader->frames.at, extent->file_size);
+	if (err)
+		return err;
+
+	unframer->id = extent->first_id;
+	for (size_t at = 0; at < extent->file_size && request->size; at += ETM_FRAME_BATCH) {
+		size_t size = min_t(u64, extent->file_size - at, ETM_FRAME_BATCH);
+		u64 skip = request->pos - pos;
+
+		etm_unframer__run(unframer, reader->frames.at + at, &size);
+		size = unframer->size[request->lane];
+		pos += size;
+		if (skip >= size)
+			continue;
+
+		size = min_t(size_t, size - skip, request->size);
+		memcpy(request->out, unframer->bytes[request->lane] + skip, size);
+		advance(request, size);
+	}
+	return 0;
+}
+
+int cs_stream__read(const struct cs_stream *stream, const struct cs_chunk *chunk, size_t size,
+		    const struct cs_recording *rec, struct cs_reader *reader, const u8 **bytes)
+{
+	const struct cs_lane *lane = &rec->lanes[chunk->lane];
+	struct request request = { .lane = chunk->lane, .pos = chunk->pos, .size = size };
+	size_t at;
+	int err = 0;
+
+	if (stream->memory) {
+		*bytes = stream->memory + chunk->pos;
+		return 0;
+	}
+
+	if (chunk->lane != ETM_ID_NONE && !reader->unframer)
+		reader->unframer = zalloc(sizeof(*reader->unframer));
+	if ((chunk->lane != ETM_ID_NONE && !reader->unframer) ||
+	    etm_array__reserve(&reader->bytes, size))
+		return -ENOMEM;
+	*bytes = request.out = reader->bytes.at;
+
+	at = etm_bisect(i, 1, lane->extents.nr, lane->extents.at[i].pos <= chunk->pos) - 1;
+	for (; !err && request.size && at < lane->extents.nr; at++) {
+		if (chunk->lane == ETM_ID_NONE)
+			err = read_raw(&request, &lane->extents.at[at], rec);
+		else
+			err = read_framed(&request, &lane->extents.at[at], rec, reader);
+	}
+	return err ?: request.size ? -EINVAL : 0;
+}
+
+void cs_reader__exit(struct cs_reader *reader)
+{
+	etm_array__free(&reader->bytes);
+	etm_array__free(&reader->frames);
+	zfree(&reader->unframer);
+}
+
+bool cs_chunk__read_head(struct cs_chunk *chunk, const struct cs_stream *stream, const u8 *bytes,
+			 size_t size)
+{
+	struct etm_head head;
+
+	if (!etm_head__parse(&head, &stream->cpu->unit, bytes, size))
+		return false;
+
+	chunk->ticks = head.timestamp;
+	chunk->prompt = head.prompt;
+	return true;
+}
+
+void cs_chunk__end(struct cs_chunk *chunk, u64 pos, bool joined, u8 gap)
+{
+	bool fits = pos - chunk->pos <= ETM_CHUNK_MAX_SIZE;
+
+	chunk->size = fits ? pos - chunk->pos : ETM_CHUNK_MAX_SIZE;
+	chunk->joined = fits && joined;
+	chunk->gap_after = fits ? gap : ETM_END_TOO_LONG;
+}
+
+int cs_stream__borrow(struct cs_stream *stream, const u8 *bytes, size_t size, struct cs_chunk like)
+{
+	stream->memory = bytes;
+	stream->chunks.nr = 0;
+	for (size_t at = 0; (at += etm_sync__find(bytes + at, size - at)) < size; at++) {
+		like.pos = at;
+		if (!cs_chunk__read_head(&like, stream, bytes + at, size - at))
+			continue;
+		if (stream->chunks.nr)
+			cs_chunk__end(etm_array__last(&stream->chunks), at, true, 0);
+		if (etm_array__add(&stream->chunks, like))
+			return -ENOMEM;
+	}
+	if (stream->chunks.nr)
+		cs_chunk__end(etm_array__last(&stream->chunks), size, false, 0);
+	return 0;
+}
+
+size_t cs_stream__begun(const struct cs_stream *stream, u64 time)
+{
+	return etm_bisect(i, 0, stream->chunks.nr,
+			  cs_chunk__earliest(&stream->chunks.at[i]) <= time);
+}

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A stream is the trace of one CPU, as a list of chunks in order of time. Their
+ * bytes stay in the file until they are wanted.
+ */
+#ifndef __PERF_CS_STREAM_H
+#define __PERF_CS_STREAM_H
+
+#include <sys/types.h>
+
+#include "util/etm-decoder/array.h"
+#include "timeset.h"
+
+struct cs_cpu;
+struct cs_path;
+struct cs_recording;
+struct etm_unframer;
+
+/**
+ * struct cs_extent - a range of the file that holds some of a lane.
+ * @pos: the position in the lane of its first byte there.
+ * @file_offset: where the range starts.
+ * @file_size: how long it is.
+ * @first_id: in frames, whose bytes the range starts with.
+ */
+struct cs_extent {
+	u64 pos;
+	u64 file_offset;
+	u64 file_size;
+	u8 first_id;
+};
+
+/* All the bytes with one trace ID, end to end. Raw trace is the lane ETM_ID_NONE. */
+struct cs_lane {
+	DECLARE_ETM_ARRAY(extents, struct cs_extent);
+};
+
+/**
+ * struct cs_chunk - the trace from one sync point to the next.
+ * @pos: where it starts in @lane.
+ * @size: in bytes.
+ * @segment: which AUX record it is from; rising with time.
+ * @ticks: its first timestamp, or 0.
+ * @time: that on perf's clock, or 0.
+ * @floor: it all ran at or after this time...
+ * @ceiling: ...and at or before this.
+ * @path: where it is decoded, if it is.
+ * @tid: the thread, for trace that does not name it; or -1.
+ * @lane: the trace ID.
+ * @gap_before: as in struct etm_chunk.
+ * @gap_after: likewise.
+ * @joined: the next chunk's bytes follow on directly.
+ * @wild: @ticks cannot be right.
+ * @prompt: nothing but straight execution comes before @time.
+ */
+struct cs_chunk {
+	u64 pos;
+	u32 size;
+	u32 segment;
+	u64 ticks;
+	u64 time, floor, ceiling;
+	struct cs_path *path;
+	pid_t tid;
+	u8 lane;
+	u8 gap_before, gap_after;
+	bool joined;
+	bool wild;
+	bool prompt;
+};
+
+/**
+ * struct cs_stream - see above.
+ * @cpu: whose it is.
+ * @chunks: its chunks.
+ * @memory: for an AUX sample, its bytes; positions are then in these.
+ */
+struct cs_stream {
+	struct cs_cpu *cpu;
+	DECLARE_ETM_ARRAY(chunks, struct cs_chunk);
+	const u8 *memory;
+};
+
+/* A zeroed reader is ready. */
+struct cs_reader {
+	DECLARE_ETM_ARRAY(bytes, u8);
+	DECLARE_ETM_ARRAY(frames, u8);
+	struct etm_unframer *unframer;
+};
+
+void cs_reader__exit(struct cs_reader *reader);
+
+/* Read exactly @size bytes of the file, or say why not. */
+int cs_trace__read(const struct cs_recording *rec, u64 offset, void *buf, size_t size);
+
+/* Get @size bytes from the start of @chunk. They last until @reader is used again. */
+int cs_stream__read(const struct cs_stream *stream, const struct cs_chunk *chunk, size_t size,
+		    const struct cs_recording *rec, struct cs_reader *reader, const u8 **bytes);
+
+/*
+ * Fill in what the head of @chunk says, from the @size @bytes at its sync point.
+ * Returns false if decoding cannot start there.
+ */
+bool cs_chunk__read_head(struct cs_chunk *chunk, const struct cs_stream *stream, const u8 *bytes,
+			 size_t size);
+
+/* @chunk ends at @pos: where the next is @joined to it, at a @gap, or where the unit stopped. */
+void cs_chunk__end(struct cs_chunk *chunk, u64 pos, bool joined, u8 gap);
+
+/*
+ * Refill @stream with the raw trace of an AUX sample, in undated chunks that are
+ * otherwise @like this. It borrows the bytes. Returns 0 or -ENOMEM.
+ */
+int cs_stream__borrow(struct cs_stream *stream, const u8 *bytes, size_t size, struct cs_chunk like);
+
+/* How many chunks may have begun by @time. */
+size_t cs_stream__begun(const struct cs_stream *stream, u64 time);
+
+static inline struct cs_span cs_chunk__when(const struct cs_chunk *chunk)
+{
+	return (struct cs_span){ chunk->floor, chunk->ceiling };
+}
+
+/* No exception or gap in the chunk is earlier than this. */
+static inline u64 cs_chunk__earliest(const struct cs_chunk *chunk)
+{
+	return chunk->time && chunk->prompt && !chunk->gap_before ? chunk->time : chunk->floor;
+}
+
+#endif /* __PERF_CS_STREAM_H */

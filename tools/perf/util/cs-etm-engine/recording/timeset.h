@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A set of stretches of time. Fill it in any order, seal it, then ask.
+ */
+#ifndef __PERF_CS_TIMESET_H
+#define __PERF_CS_TIMESET_H
+
+#include "util/etm-decoder/array.h"
+
+#define CS_TIME_MAX	(~0ULL)
+
+/* Both ends are included. */
+struct cs_span {
+	u64 from, to;
+};
+
+struct cs_timeset {
+	DECLARE_ETM_ARRAY(list, struct cs_span);
+};
+
+int cs_timeset__add(struct cs_timeset *set, u64 from, u64 to);
+void cs_timeset__seal(struct cs_timeset *set);
+void cs_timeset__exit(struct cs_timeset *set);
+
+/* The first time in the set that is not before @from, or CS_TIME_MAX. */
+u64 cs_timeset__next(const struct cs_timeset *set, u64 from);
+
+static inline bool cs_timeset__overlap(const struct cs_timeset *set, u64 from, u64 to)
+{
+	u64 next = cs_timeset__next(set, from);
+
+	return next <= to && next != CS_TIME_MAX;
+}
+
+#endif /* __PERF_CS_TIMESET_H */
