@@ -7,7 +7,8 @@
 refresh: ## fold edits made in build/linux into PATCH=patches/...
 	@scripts/tree/refresh.sh $(TREE) "$(or $(PATCH),$(error Name the patch: make refresh PATCH=patches/...))"
 
-export: base ## write the series to build/export, ready for git send-email
+export: base ## write each series to build/export, ready for git send-email
+	@rm -rf $(BUILD)/export
 	@scripts/tree/export.sh $(BUILD)/export $(EXPORT_FLAGS)
 
 # make exports TO, so the shell need not parse the path.

@@ -24,8 +24,8 @@ make_scratch() {
 	trap 'rm -rf "$SCRATCH"' EXIT
 }
 
-# kernel_series TREE: prints "7.3" for Linux 7.3.8, and nothing for other folders.
-kernel_series() {
-	[ -d "$1/tools/perf" ] || return 0
-	awk '/^VERSION =/ { v = $3 } /^PATCHLEVEL =/ { print v "." $3 }' "$1/Makefile"
+# kernel_version TREE: prints a version like 7.3.8, and nothing for other folders.
+kernel_version() {
+	[[ -d $1/tools/perf && -f $1/Makefile ]] || return 0
+	awk '/^(VERSION|PATCHLEVEL|SUBLEVEL) =/ { printf "%s%s", n++ ? "." : "", $3 }' "$1/Makefile"
 }

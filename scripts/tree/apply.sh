@@ -70,7 +70,7 @@ check_writable() {
 
 mode=${2:-lbr}
 [[ $# -ge 1 && $# -le 2 && $mode =~ ^(lbr|coresight|all)$ ]] || die "Usage: $0 TREE [lbr | coresight | all]"
-[[ -f $1/Makefile && -n $(kernel_series "$1") ]] || die "$1 is not a Linux source tree."
+[ -n "$(kernel_version "$1")" ] || die "$1 is not a Linux source tree."
 # rsync would take a relative path with a colon in it for a host.
 tree=$(realpath -- "$1")
 [ ! "$tree" -ef "$BUILD/base" ] ||
@@ -91,7 +91,7 @@ mkdir "$stage"
 copy_patched_files
 take_out_applied_patches
 (apply_patches "$stage" "${patches[@]}") ||
-	refuse "The patches are made for unmodified Linux 7.3.8."
+	refuse "The patches are made for unmodified Linux $(<"$TOP/patches/base")."
 [ "$mode" != all ] || add_overlay
 
 changed_files >"$SCRATCH/changed"

@@ -5,20 +5,25 @@
 #
 # Write each folder of patches/ as a series fit to mail, below FOLDER. A patch
 # takes in the overlay files that it claims with lines like "Overlay: tools/x/*"
-# below its "---". A file that several patches claim goes to the last. Without
-# FOLDER, only the claims are checked.
+# below its "---". The longest claim on a file wins, and of equals the last.
+# A series starts from the base, or from those that its patches name in lines
+# like "Needs: fixes". Without FOLDER, only these lines are checked.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=scripts/tree/series.sh
 . "$TOP/scripts/tree/series.sh"
+# shellcheck source=scripts/tree/history.sh
+. "$TOP/scripts/tree/history.sh"
 
 mapfile -t patches < <(series)
 mapfile -t overlay < <(overlay_files)
-declare -A owner
+mapfile -t groups < <(series | awk -F/ '!seen[$1]++ { print $1 }')
+declare -A owner needs commit
 
 find_owners() {
 	local patch pattern file used faults=()
+	local -A longest
 
 	for patch in "${patches[@]}"; do
 		while read -r pattern; do
@@ -26,16 +31,35 @@ find_owners() {
 			for file in "${overlay[@]}"; do
 				# shellcheck disable=SC2053 # a claim is a pattern
 				[[ $file == $pattern ]] || continue
-				owner[$file]=$patch
 				used=1
+				((${#pattern} >= ${longest[$file]:-0})) || continue
+				longest[$file]=${#pattern}
+				owner[$file]=$patch
 			done
 			[ -n "$used" ] || faults+=("patches/$patch claims $pattern, which matches no file.")
-		done < <(sed -n '/^diff --git /q; /^---$/,$s/^Overlay: *//p' "$TOP/patches/$patch")
+		done < <(field Overlay "$patch")
 	done
 	for file in "${overlay[@]}"; do
 		[ -v "owner[$file]" ] || faults+=("No patch has an \"Overlay:\" line for $file.")
 	done
 	[ ${#faults[@]} -eq 0 ] || die "${faults[@]}"
+}
+
+# Series are in the order of their first patches, and can need only earlier ones.
+find_needs() {
+	local group patch need
+
+	for group in "${groups[@]}"; do
+		needs[$group]=
+		for patch in "${patches[@]}"; do
+			[[ $patch == "$group"/* ]] || continue
+			for need in $(field Needs "$patch"); do
+				[[ -v "needs[$need]" && $need != "$group" ]] ||
+					die "patches/$patch needs $need, which is not an earlier series."
+				[[ "${needs[$group]} " == *" $need "* ]] || needs[$group]+=" $need"
+			done
+		done
+	done
 }
 
 commit_patch() {
@@ -45,15 +69,35 @@ commit_patch() {
 	for file in "${!owner[@]}"; do
 		[ "${owner[$file]}" != "$1" ] || echo "$file"
 	done | copy_files "$TOP" .
-	git add --all --force
-	! git diff --cached --quiet || die "patches/$1 changes nothing and claims nothing."
 
 	subject=$(git mailinfo ../body /dev/null <"$TOP/patches/$1" | sed -n 's/^Subject: //p')
 	[ -n "$subject" ] || die "patches/$1 has no Subject line."
-	printf '%s\n\n' "$subject" | cat - ../body | git commit -q --cleanup=whitespace -F -
+	printf '%s\n\n' "$subject" | cat - ../body | commit_all --cleanup=whitespace -F - >/dev/null ||
+		die "patches/$1 changes nothing and claims nothing."
+	commit[$1]=$(git rev-parse HEAD)
+}
+
+# make_branch SERIES: leaves the tag SERIES.start where its own commits begin.
+make_branch() {
+	local patch need
+
+	git checkout -q -b "$1" base
+	for need in ${needs[$1]}; do
+		git merge -q --no-edit "$need" &>/dev/null ||
+			die "$(git diff)" "patches/$1 needs series that conflict with each other:${needs[$1]}." \
+			    "Let the later one need the earlier."
+	done
+	git tag "$1.start"
+	for patch in "${patches[@]}"; do
+		[[ $patch == "$1"/* ]] || continue
+		git cherry-pick "${commit[$patch]}" &>/dev/null ||
+			die "$(git diff)" "patches/$patch does not apply to its series alone." \
+			    "Move it to the series whose lines it touches, or add a \"Needs:\" line for that."
+	done
 }
 
 find_owners
+find_needs
 [ $# -gt 0 ] || exit 0
 out=$(realpath -m "$1")
 shift
@@ -63,28 +107,27 @@ email=$(git -C "$TOP" config user.email || true)
 [[ -n $name && -n $email ]] ||
 	die "The patches need an author. Set user.name and user.email with \"git config\"."
 
-# Only the files that the patches touch are needed. The user's hooks, signing
-# keys and diff settings have no business in this repository.
+# Only the files that the patches touch are needed.
 make_scratch
-export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
-git init -q "$SCRATCH/repo"
-cd "$SCRATCH/repo"
-git config user.name "$name"
-git config user.email "$email"
+ignore_git_settings
+enter_new_repository "$SCRATCH/repo" "$name" "$email"
 patched_files "${patches[@]}" | copy_files "$BUILD/base" .
 chmod -R u+w .
-git add --all --force
-git commit -q --allow-empty -m base
-base=$(git rev-parse HEAD)
+commit_all --allow-empty -m base
+git tag base
 
-# The series go to different maintainers, so each starts from the base.
-for group in $(series | cut -d/ -f1 | sort -u); do
-	git reset -q --hard "$base"
-	for patch in "${patches[@]}"; do
-		[[ $patch != "$group"/* ]] || commit_patch "$patch"
-	done
-	git format-patch -q --zero-commit --no-signature -o "$SCRATCH/out/$group" "$@" "$base"
-	say EXPORT "${out#"$TOP"/}/$group: $(git rev-list --count "$base..") patches"
+# A patch's context is that of the whole tree. git finds its place without the other series.
+for patch in "${patches[@]}"; do
+	commit_patch "$patch"
+done
+for group in "${groups[@]}"; do
+	make_branch "$group"
+	mapfile -t own < <(git rev-list --reverse "$group.start..")
+	on_top=${needs[$group]:+, on top of:${needs[$group]}}
+	git notes add -m "This series applies to Linux $(kernel_version "$BUILD/base")$on_top" "${own[0]}"
+	git format-patch -q --zero-commit --no-signature --notes -o "$SCRATCH/out/$group" "$@" \
+		"$group.start"
+	say EXPORT "${out#"$TOP"/}/$group: ${#own[@]} patches$on_top"
 done
 mkdir -p "$out"
 rsync -r --delete "$SCRATCH"/out/* "$out/"

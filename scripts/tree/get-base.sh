@@ -89,7 +89,8 @@ else
 	die "LINUX=$origin is not a tree, a tarball or a URL."
 fi
 
-version=$(kernel_series "$new")
+version=$(kernel_version "$new")
+version=${version%.*}
 [ "$version" = "$SERIES" ] ||
 	die "${origin:-$PACKAGE} is not Linux $SERIES.x${version:+, but $version}."
 

@@ -10,6 +10,8 @@
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=scripts/tree/series.sh
 . "$TOP/scripts/tree/series.sh"
+# shellcheck source=scripts/tree/history.sh
+. "$TOP/scripts/tree/history.sh"
 
 tree=$1
 target=${2#*patches/}
@@ -39,10 +41,9 @@ while read -r file; do
 done <edited
 
 {
-	sed '/^diff --git /,$d' "$TOP/patches/$target"
-	# Index lines change with every edit to a file; without them patches stay still.
+	description "$target"
 	{ git diff --no-index --no-prefix --no-ext-diff --no-color a b || [ $? -eq 1 ]; } |
-		sed '/^index /d'
+		without_index_lines
 } >refreshed
 
 apply_patches b "${patches[@]:at + 1}"

@@ -9,7 +9,7 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-version=$(awk '/^(VERSION|PATCHLEVEL|SUBLEVEL) =/ { printf "%s.", $3 }' "$1/Makefile")lastbranch
+version=$(kernel_version "$1").lastbranch
 if [ -e "$TOP/.git" ]; then
 	version+=.g$(git -C "$TOP" describe --always --exclude='*' --abbrev=12 --dirty=.dirty)
 fi

@@ -36,6 +36,7 @@ make_project() {
 	mkdir -p project/{patches/perf,tools/perf}
 	cp -r "$TOP"/{Makefile,mk,scripts,.gitignore} project
 	cd project
+	echo 7.3.99 >patches/base
 	echo new >tools/perf/new.c
 	describe "$FIRST" 'tools/perf/*'
 	cat >>"$FIRST" <<-END
@@ -205,15 +206,18 @@ test_the_version_names_the_commit() {
 		build/linux/PERF-VERSION-FILE
 }
 
-test_export_gives_a_file_to_its_last_claimant() {
+test_export_gives_a_file_to_its_narrowest_claim() {
 	assembled_project
 	echo other >tools/perf/other.c
 	describe "$SECOND" tools/perf/other.c
+	describe patches/perf/0003-third.patch 'tools/*'
+	echo rest >tools/rest.c
 	make export EXPORT_FLAGS=--signoff
 	cd build/export/perf
 	same $'+++ b/tools/perf/a.c\n+++ b/tools/perf/new.c' "$(grep '^+++' 0001-*)"
 	same '+++ b/tools/perf/other.c' "$(grep '^+++' 0002-*)"
-	grep -Fx 'Subject: [PATCH 2/2] 0002-second.patch' 0002-*
+	same '+++ b/tools/rest.c' "$(grep '^+++' 0003-*)"
+	grep -Fx 'Subject: [PATCH 2/3] 0002-second.patch' 0002-*
 	grep -Fx 'The reason.' 0002-*
 	same 2 "$(grep -cE '^(From|Signed-off-by): Test Author <test@example.invalid>$' 0002-*)"
 	same "" "$(grep Overlay: ./*)"
@@ -227,6 +231,39 @@ test_export_refuses_unclaimed_files_and_idle_claims() {
 	rm "$SECOND"
 	echo stray >tools/stray.c
 	refuses 'No patch has an "Overlay:" line for tools/stray.c' make export
+}
+
+# add_patch PATCH SED-SCRIPT
+add_patch() {
+	mkdir -p "${1%/*}"
+	describe "$1"
+	sed -i "$2" "$PATCHED"
+	make refresh PATCH="$1"
+}
+
+test_a_series_exports_without_the_context_of_others() {
+	assembled_project
+	add_patch patches/other/0002-near.patch s/^4$/four/
+	make export
+	cp -r ../linux ../own
+	patch -d ../own -p1 -F0 <build/export/other/0001-*
+	same "$(seq 30 | sed 4s/4/four/)" "$(<../own/tools/perf/a.c)"
+	grep -x ' *This series applies to Linux 7.3.99' build/export/other/0001-*
+}
+
+test_a_series_starts_from_those_it_needs() {
+	local patch=patches/other/0002-amend.patch
+
+	assembled_project
+	add_patch $patch s/two/TWO/
+	refuses "$patch does not apply to its series alone" make export
+	sed -i '/^---$/a Needs: perf' $patch
+	prints "other: 1 patches, on top of: perf" make export
+	grep 'on top of: perf$' build/export/other/0001-*
+	cat build/export/{perf,other}/* | patch -d ../linux -p1 -F0
+	cmp ../linux/tools/perf/a.c "$PATCHED"
+	sed -i '/^---$/a Needs: other' "$FIRST"
+	refuses "needs other, which is not an earlier series" make export
 }
 
 run_tests
