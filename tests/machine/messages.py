@@ -1,0 +1,44 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""Fails if perf left out a message that a recipe expects, or gave a needless one.
+
+A message is a line, with the indented lines after it. Patterns are regular expressions.
+"""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+# What perf says when all is well.
+ROUTINE = re.compile(r"\[ perf record: .* \]$|Events (en|dis)abled$|Warning:$|Error:$|$")
+SUMMARY = re.compile(r"(\d+) of (\d+) samples got no ")
+
+
+def is_routine(message: str) -> bool:
+    # An ordinary recording may lack 1% of its stacks, and perf is right to say so.
+    summary = SUMMARY.search(message)
+    return bool(ROUTINE.match(message) or summary and 100 * int(summary[1]) <= int(summary[2]))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--says", action="append", default=[], help="must match a message")
+    parser.add_argument("--may-say", action="append", default=[], help="may match one")
+    args = parser.parse_args()
+
+    text = "\n".join(path.read_text(errors="replace") for path in args.files)
+    messages = [" ".join(message.split()) for message in re.split(r"\n(?![ \t])", text)]
+    faults = [f"missing message: {pattern}" for pattern in args.says
+              if not any(re.search(pattern, message) for message in messages)]
+    faults += [f"needless message: {message}" for message in dict.fromkeys(messages)
+               if not is_routine(message)
+               and not any(re.search(pattern, message) for pattern in args.says + args.may_say)]
+    for fault in faults:
+        print(fault)
+    return int(bool(faults))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

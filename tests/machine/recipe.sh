@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Reads the recipes in recipes/*.sh. docs/machine.md says how to write one.
+
+# The events of most recipes. The periods are short, so that short programs give many samples.
+# shellcheck disable=SC2034 # used by the recipes
+declare USER_TRACE='-e cs_etm//u -e cycles/period=10007/u' \
+	FULL_TRACE='-e cs_etm// -e cycles/period=10007/'
+
+RECIPE_KEYS=(boards kernels boot stage kallsyms score check says may_say warns slow)
+RECIPE_NAMES=()
+RECIPE_PACKAGES=()
+RECIPE_MODULES=()
+# Indexed by NAME.KEY. A key that is given again adds a line.
+declare -A RECIPE
+
+# recipe NAME COMMANDS [KEY=VALUE...]
+recipe() {
+	local name=$1 setting key
+
+	[[ $name =~ ^[a-z0-9-]+$ ]] || die "$topic: \"$name\" is no name for a recipe."
+	[ -z "${RECIPE[$name.topic]:-}" ] || die "$topic: there is already a recipe $name."
+	RECIPE_NAMES+=("$name")
+	RECIPE[$name.topic]=$topic
+	RECIPE[$name.commands]=$2
+	for setting in "${@:3}"; do
+		key=${setting%%=*}
+		[[ " ${RECIPE_KEYS[*]} " == *" $key "* ]] ||
+			die "$topic: the recipe $name has the unknown setting $setting."
+		RECIPE[$name.$key]+=${RECIPE[$name.$key]:+$'\n'}${setting#*=}
+	done
+}
+
+guest_packages() {
+	RECIPE_PACKAGES+=("$@")
+}
+
+guest_modules() {
+	RECIPE_MODULES+=("$@")
+}
+
+for topic in "$MACHINE"/recipes/*.sh; do
+	topic=$(basename "$topic" .sh)
+	# shellcheck source=/dev/null
+	. "$MACHINE/recipes/$topic.sh"
+done

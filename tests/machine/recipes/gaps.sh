@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Trace with gaps: small buffers, snapshots, pauses and strobing.
+
+LOSS=(score="--whole 90" may_say="AUX data lost|were lost")
+
+recipe small-aux "perf record -m,16K $USER_TRACE -- work spin 1000" "${LOSS[@]}"
+recipe small-aux-threads "perf record -m,64K $USER_TRACE -- work threads 1000" "${LOSS[@]}"
+recipe small-ring "perf record -m 2,4M $USER_TRACE -- work pingpong 4000" "${LOSS[@]}"
+
+recipe snapshot-small "perf record -m,64K -Se $USER_TRACE -- work spin 1000"
+recipe snapshot-signal "perf record -m,128K -S $USER_TRACE -- \
+	bash -c 'for i in 1 2 3 4; do work spin 300; kill -USR2 \$PPID; done; work spin 300'"
+recipe snapshot-thread "perf record --per-thread -m,128K -Se $USER_TRACE -- work migrate 2000"
+
+# paused RESUME-PERIOD PAUSE-PERIOD
+paused() {
+	echo "-e cs_etm/aux-action=start-paused/u -e cycles/aux-action=resume,period=$1/u" \
+	     "-e cycles/aux-action=pause,period=$2/u"
+}
+
+recipe pause-dense "perf record $(paused 83503 10007) -- work syscalls 2000"
+recipe pause-threads "perf record $(paused 83503 10007) -- work threads 1000"
+recipe pause-wide "perf record -a $(paused 83503 10007) -- work threads 1000"
+recipe pause-pool "perf record $(paused 1709 503) -- work pool 1500"
+
+recipe strobed-dense "perf record -e cs_etm/autofdo,preset=2/u -e cycles/period=10007/u -- \
+	work syscalls 2000"
+recipe strobed-faults "perf record -e cs_etm/autofdo,preset=1/u -e cycles/period=1009/u -- \
+	work faults 1500"
+recipe strobed-threads "perf record -e cs_etm/autofdo,preset=1/u -e cycles/period=1009/u -- \
+	work threads 300"

@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The plain command, on the things that programs do.
+
+guest_packages python3-minimal
+
+# shellcheck disable=SC2016 # the guest expands this
+SHELL_LOOP='for i in {1..6}; do echo $i | sed s/1/2/ | grep -c .; done'
+
+for mode in threads syscalls vdso faults signals migrate pingpong fork dlopen thread-exec rename; do
+	recipe $mode "perf record $USER_TRACE -- work $mode 1000"
+done
+recipe churn "perf record $USER_TRACE -- work churn 8"
+recipe shell "perf record $USER_TRACE -- bash -c '$SHELL_LOOP'"
+recipe python "perf record -e cs_etm//u -e cycles/period=100003/u -- \
+	python3 -S -c 'print(sum(i * i % 7 for i in range(50000)))'"
+recipe jit "perf record $USER_TRACE -- work jit 1000" \
+	score='--whole 50' says='anonymous \(JIT\) code' may_say='samples got no'
+recipe container "perf record $USER_TRACE -- unshare -pf work threads 1000"
+
+# Short periods put many samples near switches, and give many of them IP 0.
+recipe pool "perf record -e cs_etm//u -e cycles/period=503/u -- work pool 1500"
+recipe threads-dense "perf record -e cs_etm//u -e cycles/period=1009/u -- work threads 300"
