@@ -24,8 +24,7 @@ if ! cmp -s "$here/hooks.patch" applied.patch; then
 	patch -s -d source -p1 <"$here/hooks.patch"
 	cp "$here/hooks.patch" applied.patch
 fi
-ln -sf "$here/model/ete.h" source/include/hw/arm/
-ln -sf "$here"/model/ete{,-truth}.c source/target/arm/
+ln -sfn "$here/model" source/target/arm/model
 
 mkdir -p build
 cd build
