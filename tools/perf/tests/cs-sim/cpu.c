@@ -8,7 +8,10 @@ struct origin cpu__origin(const struct cpu *cpu)
 {
 	const struct task *task = cpu->task;
 
-	return (struct origin){ cpu->ring ?: task->ring, task->pid, task->tid, cpu->number, cpu->clock };
+	return (struct origin){
+		cpu->ring ?: task->ring, task->pid, task->tid, cpu->number,
+		clock__record_time(cpu->clock), cpu->off & OFF_TRACKING,
+	};
 }
 
 bool in_history(u64 address)
@@ -78,6 +81,9 @@ void cpu__exception(struct cpu *cpu, enum entry entry, u64 address)
 	static const struct { enum exception type; const char *kind; } exceptions[] = {
 		[ENTRY_SYSCALL]	= { EXCEPTION_CALL, "syscall" },
 		[ENTRY_FAULT]	= { EXCEPTION_DATA_FAULT, "fault" },
+		[ENTRY_INSN_FAULT] = { EXCEPTION_INSN_FAULT, "fault" },
+		[ENTRY_BREAKPOINT] = { EXCEPTION_INSN_DEBUG, "fault" },
+		[ENTRY_STEP]	= { EXCEPTION_INSN_DEBUG, "fault" },
 		[ENTRY_TIMER]	= { EXCEPTION_IRQ, "irq" },
 		[ENTRY_PMU]	= { EXCEPTION_IRQ, "irq" },
 	};
@@ -86,6 +92,8 @@ void cpu__exception(struct cpu *cpu, enum entry entry, u64 address)
 
 	cpu__prepare(cpu, address);
 	if (!is_kernel_address(address)) {
+		probes__exception(cpu, entry, address);
+		task->entry = entry;
 		task->user_depth = task->stack.nr;
 		task->entry_branch = task->history.count;
 	}

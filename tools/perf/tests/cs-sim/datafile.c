@@ -3,6 +3,7 @@
 #include "datafile.h"
 #include "options.h"
 #include "records.h"
+#include "tracepoint.h"
 #include "tracer.h"
 
 enum {
@@ -11,9 +12,10 @@ enum {
 };
 
 enum {
-	FEATURE_BUILD_ID = 2, FEATURE_HOSTNAME, FEATURE_OSRELEASE, FEATURE_ARCH = 6, FEATURE_NRCPUS,
-	FEATURE_EVENT_DESC = 12, FEATURE_BRANCH_STACK = 15, FEATURE_PMU_MAPPINGS,
-	FEATURE_GROUP_DESC, FEATURE_AUXTRACE, NR_FEATURES
+	FEATURE_TRACING_DATA = 1, FEATURE_BUILD_ID, FEATURE_HOSTNAME, FEATURE_OSRELEASE,
+	FEATURE_ARCH = 6, FEATURE_NRCPUS, FEATURE_CMDLINE = 11,
+	FEATURE_EVENT_DESC, FEATURE_BRANCH_STACK = 15, FEATURE_PMU_MAPPINGS,
+	FEATURE_GROUP_DESC, FEATURE_AUXTRACE, FEATURE_CLOCKID = 23, FEATURE_CLOCK_DATA = 29, NR_FEATURES
 };
 
 #define AUXTRACE_CS_ETM		3
@@ -53,16 +55,6 @@ static VEC(struct ring *) rings;
 static VEC(struct section) aux_index;
 static VEC(const struct mapping *) files;
 static FILE *file;
-
-static int next_event(int role)
-{
-	while (role < NR_EVENTS && !events[role].name)
-		role++;
-	return role;
-}
-
-#define for_each_event(role) \
-	for (int role = EVENT_TRACE; role < NR_EVENTS; role = next_event(role + 1))
 
 struct ring *datafile__new_ring(int cpu, int tid)
 {
@@ -109,8 +101,19 @@ static u64 nr_events(void)
 
 static void put_ids(struct bytes *to, int role)
 {
+	vec_for_each(ring, &rings) {
+		if (event__is_on(role, *ring))
+			put_le(to, event__id(role, *ring), 8);
+	}
+}
+
+static u64 nr_ids(int role)
+{
+	u64 nr = 0;
+
 	vec_for_each(ring, &rings)
-		put_le(to, event__id(role, *ring), 8);
+		nr += event__is_on(role, *ring);
+	return nr;
 }
 
 static void write_attrs(void)
@@ -132,9 +135,12 @@ static void write_id_index(void)
 {
 	VEC(u64) words = {};
 
-	vec_push(&words, nr_events() * rings.nr);
+	vec_push(&words, 0);
 	for_each_event(role) {
+		words.at[0] += nr_ids(role);
 		vec_for_each(ring, &rings) {
+			if (!event__is_on(role, *ring))
+				continue;
 			vec_push(&words, event__id(role, *ring));
 			vec_push(&words, (*ring)->index);
 			vec_push(&words, (*ring)->cpu);
@@ -158,9 +164,9 @@ static void write_auxtrace_info(void)
 
 	vec_push(&words, AUXTRACE_CS_ETM);
 	vec_push(&words, METADATA_VERSION);
-	vec_push(&words, (u64)CS_ETM_PMU_TYPE << 32 | opt.cpus);
+	vec_push(&words, (u64)CS_ETM_PMU_TYPE << 32 | opt.traced_cpus);
 	vec_push(&words, !!opt.snapshot);
-	for (u64 cpu = 0; cpu < opt.cpus * opt.cpu_stride; cpu += opt.cpu_stride) {
+	for (u64 cpu = 0; cpu < opt.traced_cpus * opt.cpu_stride; cpu += opt.cpu_stride) {
 		size_t count_at;
 
 		vec_push(&words, unit->devarch ? MAGIC_ETE : MAGIC_ETMV4);
@@ -268,7 +274,7 @@ static void put_event_descriptions(struct bytes *to)
 	put_le(to, sizeof(struct perf_event_attr), 4);
 	for_each_event(role) {
 		put(to, &events[role].attr, sizeof(events[role].attr));
-		put_le(to, rings.nr, 4);
+		put_le(to, nr_ids(role), 4);
 		put_sized_string(to, events[role].name);
 		put_ids(to, role);
 	}
@@ -278,6 +284,10 @@ static void put_event_descriptions(struct bytes *to)
 static bool put_feature(struct bytes *to, int feature)
 {
 	switch (feature) {
+	case FEATURE_TRACING_DATA:
+		if (events[EVENT_SAMPLE].attr.type == PERF_TYPE_TRACEPOINT)
+			put_tracing_data(to, events[EVENT_SAMPLE].name);
+		break;
 	case FEATURE_BUILD_ID:
 		if (opt.build_ids != BUILD_IDS_NONE)
 			put_build_ids(to);
@@ -294,6 +304,16 @@ static bool put_feature(struct bytes *to, int feature)
 	case FEATURE_NRCPUS:
 		put_le(to, (opt.cpus - 1) * opt.cpu_stride + 1, 4);
 		put_le(to, opt.cpus, 4);
+		break;
+	case FEATURE_CMDLINE:
+		/* Only this shows that an old perf record may have disabled the events. */
+		if (!opt.toggle_on)
+			break;
+		put_le(to, 4, 4);
+		put_sized_string(to, "perf");
+		put_sized_string(to, "record");
+		put_sized_string(to, opt.toggle == TOGGLE_DELAY ? "-D" : "--control");
+		put_sized_string(to, opt.toggle == TOGGLE_DELAY ? "0-1,2-3" : "fifo:control");
 		break;
 	case FEATURE_EVENT_DESC:
 		put_event_descriptions(to);
@@ -318,6 +338,20 @@ static bool put_feature(struct bytes *to, int feature)
 		put_le(to, aux_index.nr, 8);
 		put(to, aux_index.at, aux_index.nr * sizeof(*aux_index.at));
 		break;
+	case FEATURE_CLOCKID:
+		/* The resolution. */
+		if (opt.sample_clock != SAMPLE_CLOCK_PERF)
+			put_le(to, 1, 8);
+		break;
+	case FEATURE_CLOCK_DATA:
+		if (opt.sample_clock == SAMPLE_CLOCK_PERF)
+			break;
+		/* The version, the clock, and one moment on it and as a date. */
+		put_le(to, 1, 4);
+		put_le(to, clock__id(), 4);
+		put_le(to, clock__time_of_day(BOOT_TIME_NS), 8);
+		put_le(to, clock__record_time(BOOT_TIME_NS), 8);
+		break;
 	}
 	return to->nr;
 }
@@ -325,8 +359,13 @@ static bool put_feature(struct bytes *to, int feature)
 void datafile__close(void)
 {
 	struct bytes bodies[NR_FEATURES] = {};
-	u64 offset = ftello(file);
+	u64 offset;
 
+	vec_for_each(ring, &rings) {
+		record__lost_samples(*ring);
+		write_out(&(*ring)->records);
+	}
+	offset = ftello(file);
 	header.data.size = offset - header.data.offset;
 	for (int i = 0; i < NR_FEATURES; i++) {
 		if (put_feature(&bodies[i], i)) {

@@ -69,10 +69,9 @@ static void handle_tick(struct cpu *cpu)
 	cpu->next_tick = cpu->clock + random_about(opt.tick);
 	if (one_in(3) || machine.draining)
 		cpu->must_schedule = true;
-	/* A sink of one's own interrupts at its watermark, and is restarted. */
-	if (cpu->tracing && opt.sink != SINK_SHARED &&
-	    cpu->tracer.sink->held.bytes.nr >= opt.aux_size / 2)
-		pmu__restart_sink(cpu);
+	/* The sink's interrupts and perf record's come this way too. */
+	driver__handle_irq(cpu);
+	control__apply(cpu);
 }
 
 static enum answer run_hook(struct cpu *cpu, int hook)
@@ -88,6 +87,14 @@ static enum answer run_hook(struct cpu *cpu, int hook)
 		return cpu->entry == ENTRY_PMU ? TAKEN : NOT_TAKEN;
 	case HOOK_KEEPS_CPU:
 		return cpu->must_schedule ? NOT_TAKEN : TAKEN;
+	case HOOK_STAYS_AWAKE:
+		return sched__blocks(cpu) ? NOT_TAKEN : TAKEN;
+	case HOOK_LIVES:
+		return cpu->task->dead ? NOT_TAKEN : TAKEN;
+	case HOOK_HANDLE:
+	case HOOK_HANDLED:
+		probes__handle(cpu, hook == HOOK_HANDLED);
+		break;
 	case HOOK_SAMPLE:
 		pmu__write_sample(cpu);
 		break;

@@ -6,16 +6,15 @@
 #include "datafile.h"
 #include "machine.h"
 
-#define BOOT_TIME_NS	100000000000ULL
-#define CPUS_PER_SINK	32
 #define FIRST_SINK_ID	0x5e000
+#define NR_TRACE_IDS	32
 
 struct machine machine;
 
 static void init_tracer(struct cpu *cpu)
 {
 	struct tracer *tracer = &cpu->tracer;
-	int index = cpu - machine.cpus, seat = index % CPUS_PER_SINK;
+	int index = cpu - machine.cpus, seat = index % opt.cpus_per_sink;
 	bool shared = opt.sink == SINK_SHARED;
 
 	tracer->cpu = cpu->number;
@@ -26,11 +25,13 @@ static void init_tracer(struct cpu *cpu)
 	} else {
 		tracer->sink = xzalloc(sizeof(*tracer->sink));
 		tracer->sink->id = FIRST_SINK_ID + index;
+		tracer->sink->clock = clock__for_sink(!index);
 	}
 	if (opt.trace_ids == TRACE_IDS_FIXED)
 		tracer->trace_id = legacy_trace_id(cpu->number);
 	else
-		tracer->trace_id = 2 + 2 * (shared || opt.trace_ids == TRACE_IDS_GLOBAL ? seat : 0);
+		tracer->trace_id = 2 + 2 * (opt.trace_ids == TRACE_IDS_GLOBAL ? index % NR_TRACE_IDS :
+					    shared ? seat : 0);
 }
 
 static void init_cpus(void)
@@ -40,13 +41,20 @@ static void init_cpus(void)
 		cpu->number = (cpu - machine.cpus) * opt.cpu_stride;
 		cpu->clock = cpu->next_tick = BOOT_TIME_NS;
 		cpu->task = cpu->idle = task__new_idle();
-		cpu->until_fault = random_about(2 * opt.tick);
+		cpu->until_fault = cpu__fault_interval();
 		cpu->until_strobe = opt.strobe_on ?: NEVER;
 		cpu->until_overflow = random_about(opt.overflows);
 		counters__init(&cpu->counters);
 		init_tracer(cpu);
-		if (opt.mode != MODE_PER_THREAD)
-			cpu->ring = datafile__new_ring(cpu->number, -1);
+	}
+	control__init();
+	for_each_cpu(cpu) {
+		if (opt.mode == MODE_PER_THREAD)
+			break;
+		/* A CPU with no event has no ring in the file. */
+		cpu->ring = cpu->off & OFF_TRACKING ? xzalloc(sizeof(*cpu->ring)) :
+						      datafile__new_ring(cpu->number, -1);
+		cpu->ring->tracking_only = cpu->off;
 	}
 }
 
@@ -61,19 +69,10 @@ static const struct program *load_program(const char *name)
 
 static void finish_round(void)
 {
-	bool was_tracing[opt.cpus];
-
-	/* perf disables the event while it takes a snapshot. */
-	for_each_cpu(cpu) {
-		was_tracing[cpu - machine.cpus] = cpu->tracing;
-		if (opt.snapshot)
-			pmu__stop_trace(cpu);
-	}
-	datafile__round();
-	for_each_cpu(cpu) {
-		if (was_tracing[cpu - machine.cpus])
-			pmu__start_trace(cpu);
-	}
+	if (opt.snapshot)
+		control__snapshot();
+	else
+		datafile__round();
 	machine.draining = opt.sink == SINK_SHARED && opt.mode == MODE_PER_CPU && !opt.snapshot;
 }
 
@@ -94,10 +93,12 @@ static void run(void)
 		bool any_tracing = false;
 
 		now += turn;
+		control__run(now);
 		for_each_cpu(cpu) {
 			while (cpu->clock < now)
 				(cpu->kernel_pc ? cpu__run_kernel : cpu__run_user)(cpu, now);
 			tracer__drain(&cpu->tracer);
+			driver__watch_sink(cpu);
 			any_tracing |= cpu->tracing;
 		}
 		machine.draining &= any_tracing;
@@ -107,8 +108,7 @@ static void run(void)
 			next_round = now + opt.round;
 		}
 	}
-	for_each_cpu(cpu)
-		pmu__stop_trace(cpu);
+	control__stop();
 	datafile__round();
 }
 
@@ -121,7 +121,9 @@ static void record(int argc, char **argv)
 		die("name a program that \"capture\" wrote");
 	random_seed(opt.seed);
 	truth__open();
-	events__init();
+	if (opt.sampled == SAMPLED_BREAKPOINT)
+		machine.breakpoint = probes__pick_breakpoint(program__load(argv[first]));
+	events__init(machine.breakpoint);
 	init_cpus();
 	kernel__load();
 	for (int i = first; i < argc; i++)
@@ -129,11 +131,9 @@ static void record(int argc, char **argv)
 	kernel__record_mappings(datafile__first_ring());
 	datafile__open();
 
-	for_each_cpu(cpu) {
+	for_each_cpu(cpu)
 		cpu->kernel_pc = kernel__symbol("do_idle");
-		if (opt.mode == MODE_SYSTEM_WIDE)
-			pmu__start_trace(cpu);
-	}
+	control__start();
 	run();
 	datafile__close();
 	truth__close();

@@ -4,120 +4,13 @@
 #include "a64.h"
 #include "options.h"
 #include "records.h"
-#include "tracer.h"
-
-/* The system's headers may be older than these. */
-#define AUX_START_PAUSED	BIT(0)
-#define AUX_PAUSE		BIT(1)
-#define AUX_RESUME		BIT(2)
-
-#define CONFIG_TIMESTAMP_SHIFT	4
-#define CONFIG_BRANCH_BROADCAST	BIT(8)
-#define CONFIG_CYCLE_COUNTS	BIT(12)
-#define CONFIG_CONTEXT_ID_EL1	BIT(14)
-#define CONFIG_CONTEXT_ID_EL2	BIT(15)
-#define CONFIG_RETURN_STACK	BIT(29)
 
 #define HW_ID_MINOR_VERSION_1	BIT(56)
 #define HW_ID_SINK_SHIFT	8
 #define MAX_CHAIN		127
 #define STACK_FILLER		0x5a
-
-struct event events[NR_EVENTS];
-
-static struct perf_event_attr *add_event(enum event_role role, const char *name, u64 levels,
-					 u32 aux_action)
-{
-	static const char * const suffixes[] = { [LEVEL_USER] = "u", "k", "" };
-	struct perf_event_attr *attr = &events[role].attr;
-	char *full = join(name, suffixes[levels]);
-
-	if (full[strlen(full) - 1] == ':')
-		full[strlen(full) - 1] = '\0';
-	events[role].name = full;
-	*attr = (struct perf_event_attr){
-		.size = sizeof(*attr),
-		.sample_period = 1,
-		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID,
-		.read_format = PERF_FORMAT_ID,
-		.disabled = 1,
-		.inherit = opt.mode == MODE_PER_CPU,
-		.enable_on_exec = opt.mode != MODE_SYSTEM_WIDE,
-		.exclude_user = !(levels & LEVEL_USER),
-		.exclude_kernel = !(levels & LEVEL_KERNEL),
-		.exclude_hv = levels != LEVEL_BOTH,
-		.sample_id_all = 1,
-	};
-	if (!opt.no_sample_time)
-		attr->sample_type |= PERF_SAMPLE_TIME;
-	if (!opt.no_sample_cpu || role == EVENT_TRACE)
-		attr->sample_type |= PERF_SAMPLE_CPU;
-	memcpy(&attr->aux_sample_size + 1, &aux_action, sizeof(aux_action));
-	return attr;
-}
-
-static void add_cycles_event(enum event_role role, const char *name, u64 period, u32 aux_action)
-{
-	struct perf_event_attr *attr = add_event(role, name, opt.event, aux_action);
-
-	attr->sample_period = period;
-	attr->sample_type |= PERF_SAMPLE_PERIOD;
-	if (opt.call_chains) {
-		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-		attr->exclude_callchain_kernel = attr->exclude_kernel;
-	}
-	if (opt.user_stack) {
-		attr->sample_type |= PERF_SAMPLE_STACK_USER;
-		attr->sample_stack_user = opt.user_stack;
-	}
-	if (opt.branch_stack && (role == EVENT_TWIN || !opt.twin)) {
-		attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
-		attr->branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
-	}
-	if (opt.aux_sample) {
-		attr->sample_type |= PERF_SAMPLE_AUX;
-		attr->aux_sample_size = opt.aux_sample;
-	}
-}
-
-void events__init(void)
-{
-	bool pauses = opt.resume_period;
-	struct perf_event_attr *attr;
-
-	attr = add_event(EVENT_TRACE, pauses ? "cs_etm/aux-action=start-paused/" : "cs_etm//",
-			 opt.trace, pauses ? AUX_START_PAUSED : 0);
-	attr->type = CS_ETM_PMU_TYPE;
-	attr->config = opt.timestamp << CONFIG_TIMESTAMP_SHIFT |
-		       opt.branch_broadcast * CONFIG_BRANCH_BROADCAST |
-		       opt.cycle_counts * CONFIG_CYCLE_COUNTS |
-		       opt.return_stack * CONFIG_RETURN_STACK;
-	if (!opt.no_context_ids)
-		attr->config |= tracer__unit()->id_in_vmid ? CONFIG_CONTEXT_ID_EL2 :
-							     CONFIG_CONTEXT_ID_EL1;
-
-	if (pauses) {
-		add_cycles_event(EVENT_SAMPLE, "cycles/aux-action=pause/", opt.period, AUX_PAUSE);
-		add_cycles_event(EVENT_RESUME, "cycles/aux-action=resume/", opt.resume_period,
-				 AUX_RESUME);
-	} else if (opt.period) {
-		add_cycles_event(EVENT_SAMPLE, "cycles:", opt.period, 0);
-	}
-	if (opt.twin)
-		add_cycles_event(EVENT_TWIN, "cycles/name=twin/", opt.period, 0);
-
-	attr = add_event(EVENT_TRACKING, "dummy:", LEVEL_USER, 0);
-	attr->type = PERF_TYPE_SOFTWARE;
-	attr->config = PERF_COUNT_SW_DUMMY;
-	attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = attr->task = 1;
-	attr->context_switch = !opt.no_switch_events;
-	attr->build_id = opt.build_ids == BUILD_IDS_MMAP;
-}
-
-u64 event__id(enum event_role role, const struct ring *ring)
-{
-	return 1 + role + (u64)ring->index * NR_EVENTS;
-}
+#define MAX_FULL_NS		30000
+#define SYS_GETPPID		173
 
 size_t record__begin(struct bytes *to, u32 type, u16 misc)
 {
@@ -161,11 +54,96 @@ static void put_origin(struct origin at, enum event_role role)
 		put_le(to, at.cpu, 8);
 }
 
-static void end_side_band(struct origin at, enum event_role role, size_t start)
+static void put_trailer(struct origin at, enum event_role role, size_t start)
 {
 	put_origin(at, role);
 	put_le(&at.ring->records, event__id(role, at.ring), 8);
 	record__end(&at.ring->records, start);
+}
+
+void record__fill_ring(struct origin at, u64 duration)
+{
+	at.ring->full_from = at.time;
+	at.ring->full_until = at.time + duration;
+}
+
+/* What perf record makes up has no time, and does not pass through the ring. */
+static bool is_full(struct origin at)
+{
+	struct ring *ring = at.ring;
+
+	if (at.time && opt.lost_records && at.time >= ring->full_until) {
+		ring->full_from = at.time + random_about(opt.lost_records);
+		ring->full_until = ring->full_from + random_below(MAX_FULL_NS);
+	}
+	return at.time >= ring->full_from && at.time < ring->full_until;
+}
+
+/*
+ * Keeps or drops the record at @start. __perf_output_begin() reports a loss only
+ * when the ring next takes a record, and in front of that one.
+ */
+static bool commit(struct origin at, enum event_role role, size_t start)
+{
+	static struct bytes record;
+	struct ring *ring = at.ring;
+	struct bytes *to = &ring->records;
+	bool off = role == EVENT_TRACKING && at.untracked;
+
+	if (off || is_full(at)) {
+		to->nr = start;
+		ring->lost += !off;
+		ring->lost_by_event[role] += !off;
+		return false;
+	}
+	if (ring->lost) {
+		record.nr = 0;
+		put(&record, to->at + start, to->nr - start);
+		to->nr = start;
+		record__begin(to, PERF_RECORD_LOST, 0);
+		put_le(to, event__id(role, ring), 8);
+		put_le(to, ring->lost, 8);
+		put_trailer(at, role, start);
+		put(to, record.at, record.nr);
+		ring->lost = 0;
+	}
+	return true;
+}
+
+static void end_side_band(struct origin at, enum event_role role, size_t start)
+{
+	put_trailer(at, role, start);
+	commit(at, role, start);
+}
+
+void record__mark(struct ring *ring, bool on, u64 time)
+{
+	struct bytes *to = &ring->records;
+	size_t start;
+
+	if (opt.old_record)
+		return;
+	start = record__begin(to, on ? PERF_RECORD_UNTHROTTLE : PERF_RECORD_THROTTLE, 0);
+	put_le(to, clock__record_time(time), 8);
+	put_le(to, event__id(EVENT_TRACE, ring), 8);
+	/* The stream ID, which the kernel never leaves 0, and a trailer of zeros. */
+	put_le(to, 0, 8);
+	put_origin((struct origin){ ring }, EVENT_TRACE);
+	put_le(to, 0, 8);
+	record__end(to, start);
+}
+
+void record__lost_samples(struct ring *ring)
+{
+	for_each_event(role) {
+		size_t start;
+
+		if (!ring->lost_by_event[role])
+			continue;
+		start = record__begin(&ring->records, PERF_RECORD_LOST_SAMPLES, 0);
+		put_le(&ring->records, ring->lost_by_event[role], 8);
+		put_trailer((struct origin){ ring }, role, start);
+	}
 }
 
 void record__comm(struct origin at, const char *comm, bool exec)
@@ -298,7 +276,7 @@ static void put_branch_stack(struct bytes *to, const struct sample *sample)
 	}
 }
 
-void record__sample(struct origin at, enum event_role role, const struct sample *sample,
+bool record__sample(struct origin at, enum event_role role, const struct sample *sample,
 		    const struct bytes *aux)
 {
 	bool in_user = sample->ip && !is_kernel_address(sample->ip);
@@ -312,6 +290,10 @@ void record__sample(struct origin at, enum event_role role, const struct sample 
 	put_le(to, events[role].attr.sample_period, 8);
 	if (opt.call_chains)
 		put_call_chain(to, sample);
+	if (events[role].attr.sample_type & PERF_SAMPLE_RAW) {
+		put_pair(to, TRACEPOINT_SIZE, TRACEPOINT_ID);
+		put_pair(to, at.tid, SYS_GETPPID);
+	}
 	if (events[role].attr.branch_sample_type)
 		put_branch_stack(to, sample);
 	if (opt.user_stack) {
@@ -324,4 +306,5 @@ void record__sample(struct origin at, enum event_role role, const struct sample 
 		put(to, aux->at, aux->nr);
 	}
 	record__end(to, start);
+	return commit(at, role, start);
 }

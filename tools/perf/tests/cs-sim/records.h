@@ -1,33 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The events of the recording, and the records that the kernel writes for them. */
+/* The records that the kernel writes, unless their event is off or their ring is full. */
 #ifndef SIM_RECORDS_H
 #define SIM_RECORDS_H
 
-#include <linux/perf_event.h>
+#include "events.h"
 #include "image.h"
-#include "sink.h"
 #include "truth.h"
-
-#define CS_ETM_PMU_TYPE 9
-
-enum event_role { EVENT_TRACE, EVENT_SAMPLE, EVENT_TWIN, EVENT_RESUME, EVENT_TRACKING, NR_EVENTS };
-
-struct event {
-	const char *name;	/* NULL if this recording has no such event */
-	struct perf_event_attr attr;
-};
 
 /* Who writes a record, where and when. */
 struct origin {
 	struct ring *ring;
 	u32 pid, tid, cpu;
 	u64 time;
+	bool untracked;	/* the tracking event is off */
 };
-
-extern struct event events[NR_EVENTS];
-
-void events__init(void);
-u64 event__id(enum event_role role, const struct ring *ring);
 
 /* Returns what record__end() needs to fill in the size. */
 size_t record__begin(struct bytes *to, u32 type, u16 misc);
@@ -44,7 +30,14 @@ void record__switch(struct origin at, bool out, u32 other_pid, u32 other_tid);
 void record__itrace_start(struct origin at);
 void record__hw_id(struct origin at, u8 trace_id, u32 sink_id);
 void record__aux(struct origin at, struct handover done);
-void record__sample(struct origin at, enum event_role role, const struct sample *sample,
+/* Returns false if it was lost. */
+bool record__sample(struct origin at, enum event_role role, const struct sample *sample,
 		    const struct bytes *aux);
+/* perf record's mark that the trace is surely on from @time, or may be off. */
+void record__mark(struct ring *ring, bool on, u64 time);
+/* The records that @at writes in the next @duration nanoseconds are lost. */
+void record__fill_ring(struct origin at, u64 duration);
+/* perf record's own count of what each event lost, which ends the file. */
+void record__lost_samples(struct ring *ring);
 
 #endif /* SIM_RECORDS_H */

@@ -53,6 +53,10 @@ static void frame_id(struct sink *sink, u8 id)
 
 void sink__write(struct sink *sink, u8 trace_id, const u8 *data, size_t size)
 {
+	if (sink->stopped) {
+		size = MIN(size, sink->room);
+		sink->room -= size;
+	}
 	if (opt.sink == SINK_RAW) {
 		put(&sink->held.bytes, data, size);
 		total_bytes += size;
@@ -65,7 +69,24 @@ void sink__write(struct sink *sink, u8 trace_id, const u8 *data, size_t size)
 
 void sink__mark_sync(struct sink *sink, u32 sync)
 {
-	vec_push(&sink->held.syncs, sync, sink->held.bytes.nr);
+	if (sink->stopped)
+		truth__lose_sync(sync);
+	else
+		vec_push(&sink->held.syncs, sync, sink->held.bytes.nr);
+}
+
+bool sink__at_watermark(const struct sink *sink, const struct ring *ring)
+{
+	u64 head = ring->aux_tail + ring->aux.bytes.nr, watermark = opt.aux_size / 2;
+
+	return head % watermark + sink->held.bytes.nr >= watermark;
+}
+
+void sink__stop(struct sink *sink)
+{
+	sink->stopped = true;
+	/* Enough to end inside a packet, but not to complete an exception. */
+	sink->room = random_below(3);
 }
 
 static void lose_front(struct trace *trace, size_t size)
@@ -106,19 +127,41 @@ static void truncate_trace(struct trace *trace)
 		mark->offset += FRAME_SIZE;
 }
 
-struct handover sink__hand_over(struct sink *sink, struct ring *ring)
+static void finish_frame(struct sink *sink)
 {
-	struct trace *held = &sink->held, *aux = &ring->aux;
-	struct handover done = { .offset = ring->aux_tail + aux->bytes.nr };
-
 	if (sink->frame_used)
 		frame_id(sink, NULL_ID);
 	while (sink->frame_used)
 		frame_data(sink, 0);
+}
+
+void sink__drop(struct sink *sink)
+{
+	finish_frame(sink);
+	lose_front(&sink->held, sink->held.bytes.nr);
+	sink->stale.nr = 0;
+}
+
+struct handover sink__hand_over(struct sink *sink, struct ring *ring, bool stays_off)
+{
+	struct trace *held = &sink->held, *aux = &ring->aux;
+	struct handover done = { .offset = ring->aux_tail + aux->bytes.nr };
+
+	finish_frame(sink);
+	if (sink->stale.nr) {
+		lose_front(held, held->bytes.nr);
+		put(&held->bytes, sink->stale.at, sink->stale.nr);
+		sink->stale.nr = 0;
+	}
 	if (!held->bytes.nr)
 		return done;
 
-	if (opt.truncate && ++nr_handovers % opt.truncate == 0) {
+	if (stays_off)
+		put(&sink->stale, held->bytes.at, held->bytes.nr);
+	if (sink->stopped) {
+		done.flags |= PERF_AUX_FLAG_COLLISION;
+		sink->stopped = false;
+	} else if (opt.truncate && held->syncs.nr && ++nr_handovers % opt.truncate == 0) {
 		truncate_trace(held);
 		done.flags |= PERF_AUX_FLAG_TRUNCATED;
 	}

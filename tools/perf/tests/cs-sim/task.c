@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The lives of tasks, and the scheduler. Threads and children are copies of
- * their parent, which start at other places in its program's loop.
+ * The lives of tasks. Threads and children are copies of their parent, which
+ * start at other places in its program's loop.
  */
 #include "datafile.h"
 #include "machine.h"
 
 #define FIRST_PID	4000
-#define SWITCH_NS	300
 #define EXEC_AFTER_NS	100000
 #define MAX_SKIP	200000
 
@@ -44,21 +43,15 @@ static struct task *new_task(u32 pid)
 	task->tid = next_tid++;
 	task->pid = pid ?: task->tid;
 	task->loops = task->tid != FIRST_PID || opt.instructions || opt.trace_bytes || opt.samples;
-	counters__init(&task->counters);
+	task->counters = xzalloc(opt.cpus * sizeof(*task->counters));
+	for (u64 i = 0; i < opt.cpus; i++)
+		counters__init(&task->counters[i]);
+	/* "Children" are all processes but the first. */
+	task->in_container = opt.container == CONTAINER_ALL ||
+			     (opt.container == CONTAINER_CHILDREN && task->pid != FIRST_PID);
 	if (opt.mode == MODE_PER_THREAD)
 		task->ring = datafile__new_ring(-1, task->tid);
 	return task;
-}
-
-static void enqueue(struct task *task, struct cpu *cpu, u64 wake_time)
-{
-	struct task **last = &cpu->waiting;
-
-	while (*last)
-		last = &(*last)->next_waiting;
-	*last = task;
-	task->next_waiting = NULL;
-	task->wake_time = wake_time;
 }
 
 /* Makes the task's stack look as if it had been switched out on its way to @pc. */
@@ -67,7 +60,7 @@ static void wake_new_task(struct task *task, u64 pc, u64 time)
 	task->user_depth = task->stack.nr;
 	vec_push(&task->stack, pc);
 	vec_push(&task->stack, kernel__symbol("ret_from_fork"));
-	enqueue(task, &machine.cpus[task->tid % opt.cpus], time);
+	sched__enqueue(task, &machine.cpus[task->tid % opt.cpus], time);
 	machine.live_tasks++;
 }
 
@@ -86,6 +79,7 @@ void task__start_process(const struct program *program, const struct program *ex
 	if (((task->loops || task->unborn.nr) && !program->loop.end) || (exec && !exec->loop.end))
 		die("a program cannot be repeated or copied unless it loops after its last mmap");
 
+	task->family = task->pid;
 	task->program = program;
 	task->must_exec = true;
 	task->next_exec = exec;
@@ -102,6 +96,7 @@ static void spawn(struct cpu *cpu, struct task *child)
 	const struct task *parent = cpu->task;
 	const struct span *loop = &parent->program->loop;
 
+	child->family = parent->family;
 	child->program = parent->program;
 	child->at = parent->at;
 	while (child->nr_mapped < parent->nr_mapped)
@@ -128,6 +123,8 @@ static void do_exec(struct cpu *cpu)
 {
 	struct task *task = cpu->task;
 
+	if (opt.lost_exec && task->nr_mapped)
+		record__fill_ring(cpu__origin(cpu), opt.lost_exec);
 	task->must_exec = false;
 	task->exec_time = opt.forks ? NEVER : cpu->clock + random_about(4 * EXEC_AFTER_NS);
 	task->at = task->before_signal = (struct cursor){};
@@ -158,7 +155,7 @@ static void do_mmaps(struct cpu *cpu)
 				cut_at_entry(task);
 		}
 		record__mmap(cpu__origin(cpu), map);
-		truth__mapping(task->tid, cpu->clock, map);
+		truth__mapping(task->tid, cpu__origin(cpu).time, map);
 	}
 }
 
@@ -170,7 +167,7 @@ static void do_signals(struct task *task)
 	if (task->before_signal.step && task->at.step == handler->end && !task->at.done) {
 		task->at = task->before_signal;
 		task->before_signal.step = 0;
-	} else if (opt.signals && handler->end && task->at.step > handler->end &&
+	} else if (opt.signals && handler->end && !task->step && task->at.step > handler->end &&
 		   one_in(opt.signals)) {
 		task->before_signal = task->at;
 		task->at = (struct cursor){ handler->first };
@@ -183,11 +180,11 @@ void task__do_work(struct cpu *cpu)
 	struct frame *resume;
 
 	if (machine.stopping || task->at.step == task->program->steps.nr) {
-		machine.stopping = task->dead = cpu->must_schedule = true;
+		machine.stopping = task->dead = true;
 		return;
 	}
 	if (!task->must_exec && task->next_exec && cpu->clock >= task->exec_time &&
-	    cpu->entry == ENTRY_SYSCALL) {
+	    task->entry == ENTRY_SYSCALL) {
 		task->program = task->next_exec;
 		task->next_exec = NULL;
 		task->must_exec = true;
@@ -212,58 +209,4 @@ void task__do_work(struct cpu *cpu)
 		history__cut(&task->history);
 	vec_for_each(frame, &task->stack)
 		frame->branch = 0;
-}
-
-static struct task **find_runnable(const struct cpu *cpu)
-{
-	struct task **task = (struct task **)&cpu->waiting;
-
-	while (*task && ((*task)->wake_time > cpu->clock || machine.draining))
-		task = &(*task)->next_waiting;
-	return task;
-}
-
-bool sched__has_runnable(const struct cpu *cpu)
-{
-	return *find_runnable(cpu);
-}
-
-void sched__out(struct cpu *cpu)
-{
-	struct task **runnable = find_runnable(cpu), *task = cpu->task;
-	bool wide = opt.mode == MODE_SYSTEM_WIDE;
-
-	cpu->must_schedule = false;
-	cpu->next = *runnable ?: cpu->idle;
-	if (*runnable)
-		*runnable = (*runnable)->next_waiting;
-
-	if (cpu__counters(cpu) && (wide || !task->dead))
-		record__switch(cpu__origin(cpu), true, cpu->next->pid, cpu->next->tid);
-	if (!wide)
-		pmu__stop_trace(cpu);
-	if (task->dead)
-		record__exit(cpu__origin(cpu));
-}
-
-void sched__switch(struct cpu *cpu)
-{
-	struct task *old = cpu->task;
-
-	cpu->previous = old;
-	cpu__set_task(cpu, cpu->next);
-	cpu->clock += SWITCH_NS;
-	if (old->dead)
-		machine.live_tasks--;
-	else if (old != cpu->idle)
-		enqueue(old, one_in(2) ? cpu : &machine.cpus[random_below(opt.cpus)],
-			cpu->clock + SWITCH_NS + random_below(MIN(opt.tick, 5000)));
-}
-
-void sched__in(struct cpu *cpu)
-{
-	if (!cpu__counters(cpu))
-		return;
-	pmu__start_trace(cpu);
-	record__switch(cpu__origin(cpu), false, cpu->previous->pid, cpu->previous->tid);
 }

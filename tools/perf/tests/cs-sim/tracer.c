@@ -59,19 +59,20 @@ static void send_timestamp(struct tracer *t, u64 value)
 static void settle(struct tracer *t)
 {
 	send_target(t);
-	if (t->marked_timestamp)
+	if (t->marked)
 		send_timestamp(t, t->marked_timestamp);
-	t->marked_timestamp = 0;
+	t->marked = false;
 }
 
 static void stamp(struct tracer *t)
 {
-	u64 now = *t->clock / opt.clock_ns;
+	u64 now = clock__ticks(&t->sink->clock, *t->clock);
 
 	settle(t);
 	if (opt.timestamp_markers) {
 		packet__timestamp_marker(&t->encoder);
 		t->marked_timestamp = now;
+		t->marked = true;
 	} else {
 		send_timestamp(t, now);
 	}
@@ -92,7 +93,7 @@ static void request_timestamp(struct tracer *t, bool at_sync)
 static struct context context_at(struct tracer *t, u64 address)
 {
 	const struct unit *unit = tracer__unit();
-	bool with_id = !opt.no_context_ids && !(unit->omits_same_id && t->id_sent);
+	bool with_id = t->with_ids && !(unit->omits_same_id && t->id_sent);
 
 	t->id_sent = true;
 	return (struct context){
@@ -226,7 +227,7 @@ void tracer__block(struct tracer *t, const struct block *block, u64 next)
 		finish_sync(t, next);
 	} else if (opt.timestamp && *t->clock >= t->next_timestamp) {
 		stamp(t);
-	} else if (t->marked_timestamp && one_in(3)) {
+	} else if (t->marked && one_in(3)) {
 		settle(t);
 	}
 }
@@ -258,7 +259,7 @@ void tracer__set_context(struct tracer *t, u32 tid, u64 address)
 {
 	t->tid = tid;
 	t->id_sent = false;
-	if (t->on && !opt.no_context_ids) {
+	if (t->on && t->with_ids) {
 		settle(t);
 		send_location(t, address);
 	}
@@ -276,6 +277,16 @@ void tracer__disable(struct tracer *t)
 	tracer__end(t);
 	tracer__drain(t);
 	t->needs_sync = true;
+}
+
+void tracer__sink_stopped(struct tracer *t)
+{
+	settle(t);
+	packet__flush_atoms(&t->encoder);
+	tracer__drain(t);
+	sink__stop(t->sink);
+	t->sync = truth__new_sync(t->cpu);
+	truth__lose_sync(t->sync);
 }
 
 void tracer__overflow(struct tracer *t)

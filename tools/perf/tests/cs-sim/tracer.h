@@ -32,6 +32,7 @@ struct tracer {
 	int cpu;
 	u8 trace_id;
 	u32 tid;		/* the context ID register */
+	bool with_ids;		/* as the driver last set the unit up */
 
 	bool on;		/* between a Trace On and the end of what it covers */
 	u64 known_address;	/* how far the packets take a decoder */
@@ -41,6 +42,7 @@ struct tracer {
 	u64 unsent_target;
 	u64 returns[RETURN_STACK_DEPTH];
 	int nr_returns;
+	bool marked;		/* a marker has gone out, and its timestamp has not */
 	u64 next_timestamp, marked_timestamp, nr_timestamps;
 	u64 last_cycle_count;
 };
@@ -58,6 +60,8 @@ void tracer__end(struct tracer *t);
 /* The unit is turned off; the next begin starts with a sync point. */
 void tracer__disable(struct tracer *t);
 void tracer__overflow(struct tracer *t);
+/* The sink takes nothing more. The unit runs on, and cannot be decoded until it next syncs. */
+void tracer__sink_stopped(struct tracer *t);
 /* Passes finished packets on to the sink. */
 void tracer__drain(struct tracer *t);
 

@@ -112,7 +112,7 @@ void truth__close(void)
 	FILE *facts = xfopen(join(opt.output, ".samples"), "w");
 
 	vec_for_each(sample, &samples) {
-		/* The recording can end while an idle CPU is still in its handler. */
+		/* Its record can be lost, or the recording end while a CPU is in its handler. */
 		if ((*sample)->time)
 			write_sample(*sample, truth, calls, facts);
 	}

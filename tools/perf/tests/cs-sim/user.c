@@ -30,22 +30,30 @@ void task__skip(struct task *task, u64 count)
 	}
 }
 
-/* Runs @budget instructions, or up to a system call. Returns how many ran. */
+static bool at_breakpoint(const struct cpu *cpu)
+{
+	return machine.breakpoint && task__user_pc(cpu->task) == machine.breakpoint &&
+	       !cpu->task->step && !(cpu->off & OFF_SAMPLES);
+}
+
+/* Runs @budget instructions, or up to a system call or the breakpoint. Returns how many ran. */
 static int64_t execute(struct cpu *cpu, int64_t budget)
 {
 	struct task *task = cpu->task;
-	bool at_target = false;
+	bool at_target = false, whole_blocks = opt.at_targets && !task->step;
 	int64_t ran = 0;
 
 	cpu__prepare(cpu, task__user_pc(task));
-	while (ran < budget || (opt.at_targets && !at_target)) {
+	while (ran < budget || (whole_blocks && !at_target)) {
 		const struct block *block = program__block(task->program, task->at.step);
 		int64_t left = block->insns - task->at.done;
 		u64 next;
 
+		if (at_breakpoint(cpu))
+			break;
 		if (block->unreadable)
 			history__cut(&task->history);
-		if (left > budget - ran && !opt.at_targets) {
+		if (left > budget - ran && !whole_blocks) {
 			task->at.done += budget - ran;
 			cpu->clock += budget - ran;
 			return budget;
@@ -96,24 +104,41 @@ static void deliver_overflow(struct cpu *cpu, u64 pc)
 		}
 		counters->skidding = true;
 		counters->skid = one_in(2) ? MAX_SKID : 0;
+		if (random_below(100) < opt.late_irqs && sched__would_keep_events(cpu)) {
+			cpu->pmu_late = cpu->must_schedule = true;
+			counters->skid = 0;
+		}
 	}
 	if (counters->skid <= 0)
 		cpu__exception(cpu, one_in(2) ? ENTRY_FAULT : ENTRY_TIMER, pc);
 }
 
+int64_t cpu__fault_interval(void)
+{
+	return random_about(opt.sampled == SAMPLED_FAULTS ? opt.period : 2 * opt.tick);
+}
+
 static void take_exception(struct cpu *cpu)
 {
-	u64 pc = task__user_pc(cpu->task);
+	struct task *task = cpu->task;
+	u64 pc = task__user_pc(task);
 
 	if ((opt.event & LEVEL_USER) && pmu__overflowed(cpu))
 		deliver_overflow(cpu, pc);
 	if (cpu->kernel_pc)
 		return;
-	if (cpu->clock >= cpu->next_tick || machine.stopping) {
+	if (task->step == STEP_DONE) {
+		task->step = STEP_NONE;
+		cpu__exception(cpu, ENTRY_STEP, pc);
+	} else if (cpu->clock >= cpu->next_tick || machine.stopping) {
 		cpu__exception(cpu, ENTRY_TIMER, pc);
 	} else if (cpu->until_fault <= 0) {
-		cpu->until_fault = random_about(2 * opt.tick);
-		cpu__exception(cpu, ENTRY_FAULT, pc);
+		cpu->until_fault = cpu__fault_interval();
+		cpu__exception(cpu, !task->at.done && one_in(2) ? ENTRY_INSN_FAULT : ENTRY_FAULT, pc);
+	} else if (at_breakpoint(cpu)) {
+		/* The kernel then steps over the instruction, with the breakpoint off. */
+		task->step = STEP_DUE;
+		cpu__exception(cpu, ENTRY_BREAKPOINT, pc);
 	}
 }
 
@@ -129,11 +154,15 @@ void cpu__run_user(struct cpu *cpu, u64 until)
 		if (cpu->kernel_pc)
 			return;
 
-		budget = counters->skidding ? counters->skid : pmu__headroom(cpu, LEVEL_USER);
+		budget = pmu__headroom(cpu, LEVEL_USER);
+		if (budget <= 0)
+			budget = counters->skid;
 		budget = MIN(budget, (int64_t)(MIN(until, cpu->next_tick) - cpu->clock));
 		budget = MIN(budget, cpu->until_fault);
 		budget = MIN(budget, MIN(cpu->until_strobe, cpu->until_overflow));
-		ran = execute(cpu, budget);
+		ran = execute(cpu, cpu->task->step ? 1 : budget);
+		if (cpu->task->step)
+			cpu->task->step = STEP_DONE;
 
 		pmu__count(cpu, LEVEL_USER, ran);
 		counters->skid -= ran;

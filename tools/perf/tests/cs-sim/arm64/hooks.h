@@ -21,5 +21,9 @@
 #define HOOK_SWITCH	0x69
 #define HOOK_SCHED_IN	0x6a
 #define HOOK_WAKE	0x6b	/* waits for an interrupt */
+#define HOOK_STAYS_AWAKE 0x6c	/* a question */
+#define HOOK_LIVES	0x6d	/* a question */
+#define HOOK_HANDLE	0x6e	/* of a fault or a system call */
+#define HOOK_HANDLED	0x6f
 
 #endif /* SIM_HOOKS_H */

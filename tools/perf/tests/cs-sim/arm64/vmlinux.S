@@ -57,6 +57,7 @@ func el0t_64_sync
 	hint	#HOOK_IS_SYSCALL
 	b.eq	1f
 	hint	#HOOK_IRQS_ON
+	hint	#HOOK_HANDLE
 	bl	do_page_fault
 	b	ret_to_user
 1:	hint	#HOOK_IRQS_ON
@@ -73,11 +74,14 @@ func ret_to_user
 	hint	#HOOK_IRQS_ON
 	bl	do_notify_resume
 	hint	#HOOK_IRQS_OFF
-	hint	#HOOK_TASK_WORK
 	hint	#HOOK_KEEPS_CPU
 	cbz	x0, 1f
 	bl	schedule
-1:	work	6
+1:	hint	#HOOK_TASK_WORK
+	hint	#HOOK_LIVES
+	cbz	x0, 2f
+	bl	schedule
+2:	work	6
 	eret
 endfunc ret_to_user
 
@@ -98,10 +102,17 @@ func armv8pmu_handle_irq
 endfunc armv8pmu_handle_irq
 
 func invoke_syscall
+	hint	#HOOK_HANDLE
 	bl	fdget
 	cbz	x0, 1f
 	blr	x2
-1:	bl	copy_to_user
+1:	hint	#HOOK_STAYS_AWAKE
+	cbz	x0, 2f
+	hint	#HOOK_IRQS_OFF
+	bl	schedule
+	hint	#HOOK_IRQS_ON
+2:	bl	copy_to_user
+	hint	#HOOK_HANDLED
 	ret
 endfunc invoke_syscall
 
@@ -110,7 +121,9 @@ func schedule
 	hint	#HOOK_SCHED_OUT
 	bl	__switch_to
 	hint	#HOOK_SCHED_IN
+	hint	#HOOK_IRQS_ON
 	bl	finish_task_switch
+	hint	#HOOK_IRQS_OFF
 	ret
 endfunc schedule
 

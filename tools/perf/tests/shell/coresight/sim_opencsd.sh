@@ -25,6 +25,9 @@ judge gaps --resume-period 2309 --overflows 10000 text
 judge system --mode system-wide --trace uk --event uk --return-stack text text
 judge kernel --unit juno --sink shared --trace uk --event uk --return-stack text
 judge kernel-only --unit vhe --trace k --event k text
+judge siblings --switches fast --threads 3 --late-irqs 50 --blocking 50 server
+judge toggled --toggle-on 20000 --toggle-off 5000 --toggle delay --trace uk server
+judge breakpoint --sampled breakpoint text
 
 cs_record again --signals 4 mix --instructions 1.5e5 --sync-period 256 --period 1009 --tick 4000
 cmp trbe.data again.data || cs_fail "one seed gave two recordings"

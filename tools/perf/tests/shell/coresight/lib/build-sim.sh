@@ -23,6 +23,7 @@ cs_build_symfs() {
 	done &&
 	cs_cc -o "$root/usr/bin/mix" -fno-optimize-sibling-calls "$code/mix.c" &&
 	cs_cc -o "$root/usr/bin/text" "$code/text.c" &&
+	cs_cc -o "$root/usr/bin/server" "$code/server.c" &&
 	cs_cc -o "$root/usr/lib/libfirst.so" "${plugin[@]}" &&
 	cs_cc -o "$root/usr/lib/libsecond.so" -DSECOND "${plugin[@]}" &&
 	cs_cc -o "$root/vmlinux" -nostdlib -static -no-pie \
@@ -33,10 +34,10 @@ cs_build_symfs() {
 cs_build_into() {
 	local name
 
-	cc -O2 -g -flto -Wall -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -o "$1/cs-sim" \
+	cc -O2 -g -flto=auto -Wall -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -o "$1/cs-sim" \
 		"$CS_SIM_SOURCE"/*.c &&
 	cs_build_symfs "$1/symfs" &&
-	for name in mix text; do
+	for name in mix text server; do
 		"$1/cs-sim" capture "$1/symfs" "$1/$name.program" "/usr/bin/$name" || return
 	done
 }

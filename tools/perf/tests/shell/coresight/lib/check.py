@@ -18,15 +18,16 @@ from typing import Iterator
 import truth
 
 HEADER = re.compile(r"^ *(-?\d+) +(\d+)\.(\d{9}): +(\S+): *", re.M)
+SAMPLED = ("cycles", "page-faults", "syscalls:", "raw_syscalls:", "mem:")
 
 Key = tuple[int, int]
 
 
 def printed_samples(text: str) -> Iterator[tuple[Key, list[str]]]:
-    """The thread and time of each PMU sample, and the words that follow them."""
+    """The thread and time of each recorded sample, and the words that follow them."""
     parts = HEADER.split(text)[1:]
     for tid, seconds, nanoseconds, event, rest in zip(*[iter(parts)] * 5):
-        if event.startswith("cycles"):
+        if event.startswith(SAMPLED):
             yield (int(tid), int(seconds + nanoseconds)), rest.split()
 
 

@@ -18,7 +18,7 @@ from perfdata import Recording, Type
 REGISTERS = ["TRCCONFIGR", "TRCTRACEIDR", "TRCIDR0", "TRCIDR1", "TRCIDR2", "TRCIDR8",
              "TRCAUTHSTATUS", "TRCDEVARCH"]
 AUX_FLAG_RAW = 0x100
-EXCEPTIONS = {0x2: "syscall", 0xc: "fault", 0xe: "irq"}
+EXCEPTIONS = {0x2: "syscall", 0x6: "fault", 0xb: "fault", 0xc: "fault", 0xe: "irq"}
 ELEMENT = re.compile(r"ID:(\w+); OCSD_GEN_TRC_ELEM_(\w+)\((.*)")
 RANGE = re.compile(r"exec range=(\w+):\[(\w+)\].*?(E i?BR|$)")
 HARMLESS = {"NO_SYNC", "TRACE_ON", "TIMESTAMP", "CYCLE_COUNT", "SYNC_MARKER", "EXCEPTION_RET",

@@ -9,7 +9,7 @@
 #
 # It skips the test if a tool is missing, and makes any failing command fail
 # the test. The test then runs in a temporary folder, where "symfs" is its own
-# copy of the traced code, and "mix" and "text" are captured programs.
+# copy of the traced code, and "mix", "text" and "server" are captured programs.
 
 set -eEo pipefail
 
@@ -168,8 +168,9 @@ trap 'exit 1' INT TERM
 PATH=$CS_BUILD:$(realpath -s "$(dirname "$(command -v perf)")"):$PATH
 cd "$CS_TMP"
 cp -r "$CS_BUILD/symfs" .
-ln -s "$CS_BUILD/mix.program" mix
-ln -s "$CS_BUILD/text.program" text
+for program in "$CS_BUILD"/*.program; do
+	ln -s "$program" "$(basename "$program" .program)"
+done
 
 # Keep out the user's settings, and any copy of the code but the one in symfs.
 export PERF_CONFIG=$CS_TMP/perfconfig HOME=$CS_TMP DEBUGINFOD_URLS='' PERF_PAGER=cat
