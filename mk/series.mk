@@ -2,10 +2,16 @@
 #
 # The patches: changing them, mailing them, and putting them into a user's own tree.
 
-.PHONY: refresh export apply apply-lbr apply-coresight test-scripts test-apply test-export
+.PHONY: refresh rebase export apply apply-lbr apply-coresight test-scripts test-apply \
+	test-export
 
 refresh: ## fold edits made in build/linux into PATCH=patches/...
 	@scripts/tree/refresh.sh $(TREE) "$(or $(PATCH),$(error Name the patch: make refresh PATCH=patches/...))"
+
+# The old base is needed, so LINUX must not reach the rule that gets it.
+rebase: ## move the patches to LINUX=..., or go on after resolving a conflict
+	@$(MAKE) base LINUX= LINUX_SHA256=
+	@scripts/tree/rebase.sh $(TREE) "$(LINUX)"
 
 export: base ## write each series to build/export, ready for git send-email
 	@rm -rf $(BUILD)/export
@@ -23,9 +29,9 @@ apply-lbr: ## apply the LBR fixes alone to the kernel tree TO=...
 apply-coresight: ## apply the CoreSight driver's patches alone to the kernel tree TO=...
 	@$(apply_to) coresight
 
-test-scripts: ## test the scripts that get, patch, export and lint the tree
-	@tests/scripts/tree.sh
-	@tests/scripts/lint.sh
+test-scripts: ## test the scripts that get, patch, export, rebase and lint the tree
+	@scripts/need-packages.sh $(BUILD_PACKAGES) curl ca-certificates openssl
+	@tests/scripts/run.sh
 
 test-apply: base ## test the apply targets
 	@tests/scripts/apply.sh

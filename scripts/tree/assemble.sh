@@ -67,7 +67,7 @@ update_overlay() {
 make_scratch
 [ "$state/copied" -nt "$BUILD/base.origin" ] || copy_base
 
-sum=$(cd "$TOP/patches" && sha256sum /dev/null "${patches[@]}")
+sum=$(series_sum "${patches[@]}")
 if [ "$sum" != "$(<"$state/series")" ]; then
 	update_patched_files
 	echo "$sum" >"$state/series"

@@ -18,7 +18,7 @@
 
 mapfile -t patches < <(series)
 mapfile -t overlay < <(overlay_files)
-mapfile -t groups < <(series | awk -F/ '!seen[$1]++ { print $1 }')
+mapfile -t groups < <(series_names)
 declare -A owner needs commit
 
 find_owners() {
@@ -45,7 +45,7 @@ find_owners() {
 	[ ${#faults[@]} -eq 0 ] || die "${faults[@]}"
 }
 
-# Series are in the order of their first patches, and can need only earlier ones.
+# A series can need only earlier ones.
 find_needs() {
 	local group patch need
 

@@ -8,6 +8,11 @@ series() {
 	(cd "$TOP/patches" && find -- * -name '*.patch' | sort -t/ -k2)
 }
 
+# The folders of patches/, in the order of their first patches.
+series_names() {
+	series | awk -F/ '!seen[$1]++ { print $1 }'
+}
+
 overlay_files() {
 	(cd "$TOP" && find tools arch -type f ! -name '*~' ! -name '.*.sw?' \
 		! -path '*/__pycache__/*' 2>/dev/null | sort) || true
@@ -16,6 +21,11 @@ overlay_files() {
 # patched_files PATCH...
 patched_files() {
 	[ $# -eq 0 ] || (cd "$TOP/patches" && sed -n 's,^+++ b/,,p' "$@" | sort -u)
+}
+
+# series_sum PATCH...: changes whenever they do.
+series_sum() {
+	(cd "$TOP/patches" && sha256sum /dev/null "$@")
 }
 
 # copy_files FROM TO: copies those of the paths on standard input that differ.

@@ -1,10 +1,7 @@
-#!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
 #
 # The check of which folder may include which.
-
-# shellcheck source=tests/lib.sh
-. "$(dirname "$0")/../lib.sh"
 
 ENGINE=util/cs-etm-engine
 DECODER=util/etm-decoder
@@ -67,5 +64,3 @@ test_cs_etm_sees_only_the_hooks() {
 	forbidden util/cs-etm.c '"cs-etm-engine/reason.h"'
 	forbidden util/cs-etm.c '"etm-decoder/packet.h"'
 }
-
-run_tests
