@@ -5,15 +5,7 @@
 #include <linux/unaligned.h>
 
 #include "dump-insn.h"
-
-#define A64_INSN_SIZE		4
-
-/* B and BL */
-#define A64_BRANCH_IMM_MASK	0x7c000000
-#define A64_BRANCH_IMM		0x14000000
-/* BR, BLR, RET and ERET, with or without pointer authentication */
-#define A64_BRANCH_REG_MASK	0xfe000000
-#define A64_BRANCH_REG		0xd6000000
+#include "etm-decoder/a64.h"
 
 const char *dump_insn_a64(struct perf_insn *x, const u8 *inbuf, int inlen, int *lenp)
 {
@@ -28,13 +20,13 @@ const char *dump_insn_a64(struct perf_insn *x, const u8 *inbuf, int inlen, int *
 
 bool a64_is_uncond_branch(const u8 *inbuf, int inlen)
 {
-	u32 insn;
+	enum etm_insn insn;
+	s32 offset;
 
 	if (inlen < A64_INSN_SIZE)
 		return false;
 
 	/* Instructions are little-endian even where data is not. */
-	insn = get_unaligned_le32(inbuf);
-	return (insn & A64_BRANCH_IMM_MASK) == A64_BRANCH_IMM ||
-	       (insn & A64_BRANCH_REG_MASK) == A64_BRANCH_REG;
+	insn = a64__classify(get_unaligned_le32(inbuf), &offset);
+	return insn == ETM_INSN_JUMP || insn == ETM_INSN_CALL || etm_insn__is_indirect(insn);
 }

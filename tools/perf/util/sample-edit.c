@@ -9,6 +9,7 @@
 #include "event.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "leaf-callchain.h"
 #include "sample.h"
 #include "synthetic-events.h"
 
@@ -16,9 +17,6 @@
 #define MAX_RECORD_SIZE (PERF_SAMPLE_MAX_SIZE - sizeof(u64))
 
 #define FIELDS_BEFORE_CALLCHAIN (PERF_SAMPLE_MASK | PERF_SAMPLE_READ)
-
-/* A context marker and the sampled address. */
-#define LEAF_WORDS 2
 
 /* An array in a sample, which can be cut short at its end. */
 struct array {
@@ -58,21 +56,15 @@ void sample_edit__attr(const struct sample_edit *edit, struct perf_event_attr *a
 		attr->aux_sample_size = 0;
 }
 
-/* Tools show a sample's call chain in place of its IP, so an empty one would hide the IP. */
-static struct array added_callchain(const struct perf_sample *sample, u64 leaf[LEAF_WORDS])
+static struct array added_callchain(const struct perf_sample *sample, u64 leaf[LEAF_CALLCHAIN_NR])
 {
+	unsigned int nr;
+
 	if (sample->callchain && sample->callchain->nr)
 		return (struct array){ sample->callchain->ips, sample->callchain->nr, sizeof(u64) };
 
-	if (sample->cpumode == PERF_RECORD_MISC_USER)
-		leaf[0] = PERF_CONTEXT_USER;
-	else if (sample->cpumode == PERF_RECORD_MISC_KERNEL)
-		leaf[0] = PERF_CONTEXT_KERNEL;
-	else
-		leaf[0] = 0;
-	leaf[1] = sample->ip;
-
-	return (struct array){ leaf, leaf[0] && leaf[1] ? LEAF_WORDS : 0, sizeof(u64) };
+	nr = sample->ip ? leaf_callchain(leaf, sample->cpumode, sample->ip) : 0;
+	return (struct array){ leaf, nr, sizeof(u64) };
 }
 
 /* If one event of a group logs branch counters, all of its stacks have room for them. */
@@ -137,9 +129,9 @@ static int parts__shorten(struct parts *parts, const struct sample_edit *edit,
 
 	excess = array__shorten(&parts->added_branches, 0, excess);
 	if (edit->add & PERF_SAMPLE_CALLCHAIN)
-		excess = array__shorten(&parts->callchain, LEAF_WORDS, excess);
+		excess = array__shorten(&parts->callchain, LEAF_CALLCHAIN_NR, excess);
 	excess = array__shorten(&parts->user_stack, sizeof(u64), excess);
-	excess = array__shorten(&parts->callchain, LEAF_WORDS, excess);
+	excess = array__shorten(&parts->callchain, LEAF_CALLCHAIN_NR, excess);
 	excess = array__shorten(&parts->raw, 0, excess);
 
 	return excess ? -E2BIG : 1;
@@ -191,7 +183,7 @@ int sample_edit__record(const struct sample_edit *edit, const union perf_event *
 	size_t size = event->header.size, old_callchain = 0, old_stack = 0;
 	const void *callchain_at, *stack_at, *end;
 	struct parts parts = {};
-	u64 leaf[LEAF_WORDS];
+	u64 leaf[LEAF_CALLCHAIN_NR];
 	int ret = 0;
 
 	/* AUX data is the last field. */
