@@ -6,6 +6,10 @@
  */
 #include <stdio.h>
 
+#ifndef ROUNDS
+#define ROUNDS 2000
+#endif
+
 #define OPAQUE __attribute((noinline))
 
 static OPAQUE unsigned long halve(unsigned long x)
@@ -43,7 +47,7 @@ int main(void)
 {
 	unsigned long sum = 1;
 
-	for (int i = 0; i < 2000; i++) {
+	for (int i = 0; i < ROUNDS; i++) {
 		sum = feed_even(sum, 9 + i % 7);
 		sum = feed_odd(sum, 2 + i % 5);
 	}

@@ -7,11 +7,13 @@ bolt     a .fdata file: how often each branch other than a return was taken
 """
 
 import argparse
+import json
 import re
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import truth
 
@@ -111,15 +113,23 @@ def main():
     parser.add_argument("program")
     parser.add_argument("recording", help="its name, without .data")
     parser.add_argument("base", type=lambda text: int(text, 16), help="the program's load address")
+    parser.add_argument("--from-machine", type=Path, metavar="FILE",
+                        help="take the truth from what the emulated machine's score.py saved")
     args = parser.parse_args()
 
     true_counts, read_profile = KINDS[args.kind]
     program = Program(args.program, args.base)
-    samples = truth.samples(args.recording)
+    if args.from_machine:
+        samples = json.loads(args.from_machine.read_text(),
+                             object_hook=lambda fields: SimpleNamespace(**fields))
+    else:
+        samples = truth.samples(args.recording)
     expected = dict(true_counts(program, samples))
     found = read_profile(args.profile.read_text())
 
-    if expected == true_counts(program, [sample for sample in samples if sample.ip]):
+    if not expected:
+        sys.exit("The recording has no samples in the functions that are counted.")
+    if not args.from_machine and expected == true_counts(program, [s for s in samples if s.ip]):
         sys.exit("The recording would not show whether samples with IP 0 count.")
     for key in sorted(expected.keys() | found.keys()):
         print(f"{key}: executed {expected.get(key)}, in the profile {found.get(key)}")

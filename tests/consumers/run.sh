@@ -9,15 +9,12 @@
 . "$(dirname "$0")/../lib.sh"
 # shellcheck source=tools/perf/tests/shell/coresight/lib/build-sim.sh
 . "$TOP/tools/perf/tests/shell/coresight/lib/build-sim.sh"
+# shellcheck source=tests/consumers/walk-through.sh
+. "$TOP/tests/consumers/walk-through.sh"
 
 cs_build
-PATH=$BUILD:/usr/lib/llvm-19/bin:$CS_BUILD:$PATH
+PATH=$BUILD:$CS_BUILD:$PATH
 export PERF_CONFIG=/dev/null DEBUGINFOD_URLS=''
-
-# The page is written for an Arm machine. These two functions stand in for one.
-clang() {
-	command clang --target=aarch64-linux-gnu "$@"
-}
 
 perf() {
 	case $1 in
@@ -41,39 +38,11 @@ simulate() {
 follow() {
 	local sim_options=("${@:2}")
 
-	awk -v heading="$1" '/^#+ / { sub(/^#+ /, ""); here = $0 == heading }
-		/^```/ { code = /sh$/; next }
-		here && code' "$TOP/docs/pgo.md" >commands
-	[ -s commands ] || die "docs/pgo.md has no commands under \"$1\"."
-
+	commands_under "$1" >commands
 	cp "$TOP/tests/consumers/app.c" .
 	# shellcheck source=/dev/null
 	. ./commands 2>&1 | tee log
 	same "$(<expected-output)" "$(qemu-aarch64 -L symfs app.opt)"
-}
-
-# counts KIND PROFILE
-counts() {
-	local base
-
-	base=$(perf script --no-itrace --show-mmap-events -F pid |
-		sed -n 's,.*MMAP2.*\[\(0x[0-9a-f]*\)(.* /usr/bin/app$,\1,p')
-	PYTHONPATH=$CS_DIR/lib python3 -B "$TOP/tests/consumers/counts.py" "$1" "$2" app perf "$base"
-}
-
-# check_sample_profile flat|context
-check_sample_profile() {
-	llvm-profdata merge --sample --text app.prof -o app.prof.txt
-	counts "$1" app.prof.txt
-	# clang accepts a profile that matches nothing, so look for its effect.
-	clang -O2 -g -fdebug-info-for-profiling -fprofile-sample-use=app.prof -S -emit-llvm app.c
-	grep -E '"branch_weights", i32 [0-9]{3,}' app.ll
-}
-
-check_bolt() {
-	grep -F 'traces mismatching disassembled function contents: 0 ' log
-	grep -E 'reordering modified layout of [1-9]' log
-	counts bolt app.fdata
 }
 
 WINDOWS=(--period 701 --resume-period 2503)
