@@ -13,6 +13,7 @@ run-kernel: $(MACHINE_PERFS) ## run CMD='perf record ...' on an emulated Arm mac
 	@JOBS=$(JOBS) tests/machine/run.sh "$$GUEST_COMMANDS"
 
 test-kernel: $(MACHINE_PERFS) ## record on the emulated machine and check the stacks; takes RECIPES, BOARD
+	@scripts/need-packages.sh $(SIM_PACKAGES) $(CONSUMER_PACKAGES)
 	@JOBS=$(JOBS) tests/machine/test.sh $(RECIPES)
 
 rescore-kernel: $(if $(PERF),,all) ## check the recordings that test-kernel kept, with no boot; takes PERF

@@ -68,5 +68,6 @@ boot() (
 		[ -e "$archive" ] || continue
 		tar -xmf "$archive" --no-same-owner && rm "$archive"
 	done
-	[ -d .debug ]
+	# With --symfs, perf looks for the build ID cache there.
+	[ -d .debug ] && ln -s ../.debug symfs/
 )

@@ -10,7 +10,7 @@ score() {
 
 # For a recipe's check: perf COMMAND, told where the guest's code is.
 decode() {
-	"$PERF" --buildid-dir "$PWD/.debug" "$1" --force --symfs "$PWD/symfs" "${@:2}" 2>>messages
+	"$PERF" "$1" --force --symfs "$PWD/symfs" "${@:2}" 2>>messages
 }
 
 # A report from WARN() or the like is judged by its first line.
@@ -20,6 +20,7 @@ check_kernel_log() {
 		sed 's/^/kernel warning: /' | grep .
 }
 
+# check_messages NAME FOLDER
 check_messages() {
 	local options=() key pattern
 
@@ -28,7 +29,7 @@ check_messages() {
 			[ -z "$pattern" ] || options+=("--${key/_/-}=$pattern")
 		done <<<"${RECIPE[$1.$key]:-}"
 	done
-	"$MACHINE/messages.py" log messages "${options[@]}"
+	"$MACHINE/messages.py" "$2/log" messages "${options[@]}"
 }
 
 # check_recipe NAME FOLDER: works on links to the files, so that a kept run stays as it is.
@@ -52,7 +53,7 @@ check_recipe() {
 	# A condition would turn off "set -e" within the check.
 	(set -e; eval "${RECIPE[$1.check]:-score ${RECIPE[$1.score]:-}}") &
 	wait $! || faults=1
-	check_messages "$1" || faults=1
+	check_messages "$1" "$2" || faults=1
 	check_kernel_log "$1" || faults=1
 	rm -rf "$PWD"
 	return $faults

@@ -19,6 +19,7 @@
 	"  make run-kernel CMD='perf record -e cs_etm//u -e cycles/period=10007/u -- work threads'"
 [ -d "${GUEST_FILES:-.}" ] || die "GUEST_FILES=$GUEST_FILES is not a folder."
 OUT=$(realpath -m "${OUT:-$BUILD/machine/run}")
+PERF=${PERF:-$BUILD/perf}
 read -ra packages <<<"${GUEST_PACKAGES:-}"
 read -ra modules <<<"${GUEST_MODULES:-}"
 
@@ -42,9 +43,9 @@ echo "The files are in $OUT."
 if [ -e perf.data ]; then
 	cat <<-EOF
 	To decode the recording, and to compare its stacks with what the CPUs executed:
-	  $(printf '%q ' "$BUILD/perf" --buildid-dir "$OUT/.debug" script -i "$OUT/perf.data")\\
-	      $(printf '%q ' --symfs "$OUT/symfs")--itrace=L16 -F ip,sym,brstacksym
-	  $(printf '%q ' "$MACHINE/score.py" --perf "$BUILD/perf" "$OUT")
+	  $(printf '%q ' "$PERF" script -i "$OUT/perf.data" --symfs "$OUT/symfs")\\
+	      --itrace=L16 -F ip,sym,brstacksym
+	  $(printf '%q ' "$MACHINE/score.py" --perf "$PERF" "$OUT")
 	EOF
 fi
 exit "$(<status)"

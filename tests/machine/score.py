@@ -15,6 +15,7 @@ perf's own messages go to standard error.
 """
 
 import argparse
+import json
 import os
 import re
 import subprocess
@@ -73,6 +74,7 @@ def parse_arguments() -> argparse.Namespace:
         help="the least share of whole stacks, among all")
     add("--show", default="wrong,unmatched", metavar="VERDICTS", help="print examples of these")
     add("--count", type=int, default=3, help="how many examples")
+    add("--save", type=Path, metavar="FILE", help="write each sample's true history, as JSON")
     add("more", nargs="*", help="for perf script, after --")
     return parser.parse_intermixed_args()
 
@@ -167,10 +169,22 @@ def show(verdict: str, sample: Sample, got: Stack, want: Stack) -> None:
         print(" ", name, *("/".join(f"{address:x}" for address in entry) for entry in entries))
 
 
+def save(path: Path, text: str, truth: Truth, args: argparse.Namespace) -> None:
+    saved = []
+    for sample in samples(text):
+        if moment := moment_of(sample, truth, args.any_tid):
+            branches, kept = truth.history(moment, args.kernel and not sample.user_only())
+            saved.append({"ip": sample.ip, "address": sample.ip or moment.left_user_at,
+                          "branches": branches, "recoverable": kept})
+    path.write_text(json.dumps(saved))
+
+
 def main() -> int:
     args = parse_arguments()
     text = args.text.read_text() if args.text else decode(args)
     truth = Truth(args.folder / "truth", args.folder / (args.clock_from or args.data))
+    if args.save:
+        save(args.save, text, truth, args)
 
     counts: Counter[str] = Counter()
     zero_ip = 0

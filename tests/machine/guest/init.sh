@@ -24,7 +24,7 @@ xargs /usr/sbin/modprobe -qa </etc/modules
 mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
 
 while read -r job <&3; do
-	mkdir "/out/$job"
+	mkdir -p "/out/$job"
 	cd "/out/$job" || exit
 	# perf record would write its data to standard output if that were a pipe.
 	/usr/bin/bash -e "/jobs/$job" >output 2>log 3<&-

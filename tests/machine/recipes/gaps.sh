@@ -9,10 +9,15 @@ recipe small-aux "perf record -m,16K $USER_TRACE -- work spin 1000" "${LOSS[@]}"
 recipe small-aux-threads "perf record -m,64K $USER_TRACE -- work threads 1000" "${LOSS[@]}"
 recipe small-ring "perf record -m 2,4M $USER_TRACE -- work pingpong 4000" "${LOSS[@]}"
 
-recipe snapshot-small "perf record -m,64K -Se $USER_TRACE -- work spin 1000"
+# The truth does not know what was overwritten, so go by the share of all samples.
+SNAPSHOT=(score='--whole 0 --lit 1')
+
+recipe snapshot-small "perf record -m,64K -Se $USER_TRACE -- work spin 500" "${SNAPSHOT[@]}"
 recipe snapshot-signal "perf record -m,128K -S $USER_TRACE -- \
-	bash -c 'for i in 1 2 3 4; do work spin 300; kill -USR2 \$PPID; done; work spin 300'"
-recipe snapshot-thread "perf record --per-thread -m,128K -Se $USER_TRACE -- work migrate 2000"
+	bash -c 'for i in 1 2 3 4; do work spin 300; kill -USR2 \$PPID; done; work spin 300'" \
+	"${SNAPSHOT[@]}"
+recipe snapshot-thread "perf record --per-thread -m,128K -Se $USER_TRACE -- work migrate 2000" \
+	"${SNAPSHOT[@]}"
 
 # paused RESUME-PERIOD PAUSE-PERIOD
 paused() {

@@ -20,7 +20,7 @@ man_page_recipe() {
 	*--per-thread*) name=per-thread ;;
 	*' -a '*) name=system-wide before='(sleep 0.5; work threads 500 & work pingpong) &' ;;
 	*'cs_etm// '*) name=kernel workload='work faults 500' settings=(score=--kernel) ;;
-	*' -S'*) name=snapshot ;;
+	*' -S'*) name=snapshot settings=(score='--whole 0 --lit 5') ;;
 	*autofdo*) name=strobed ;;
 	*aux-action*) name=pause workload='work spin 10000' ;;
 	*--aux-sample*)
