@@ -48,25 +48,26 @@ def judge_chain(sample: truth.Sample, words: list[str], depth: int) -> tuple[boo
     return right, len(callers), min(depth - 1, sample.seen_callers)
 
 
-def tally(args: argparse.Namespace) -> Counter[str]:
-    judge = judge_stack if args.what == "stacks" else judge_chain
-    waiting = {(sample.tid, sample.time): sample for sample in truth.samples(args.name)}
+def tally(what: str, samples: list[truth.Sample], text: str, depth: int, show: int) -> Counter[str]:
+    """Counts the verdicts, and prints the first few wrong and short samples."""
+    judge = judge_stack if what == "stacks" else judge_chain
+    waiting = {(sample.tid, sample.time): sample for sample in samples}
     n = Counter(samples=len(waiting))
 
-    for key, words in printed_samples(sys.stdin.read()):
+    for key, words in printed_samples(text):
         if key not in waiting:
             n["invented"] += 1
             continue
         sample = waiting.pop(key)
-        right, found, due = judge(sample, words, args.depth)
+        right, found, due = judge(sample, words, depth)
         verdict = "wrong" if not right else "short" if found < due else "full" if due else "gap"
         n[verdict] += 1
         n["due"] += due > 0
         n["bare"] += due > 0 and not found
         n["zero-ip"] += verdict == "full" and not sample.ip
         n["kernel"] += verdict == "full" and sample.ip >> 63
-        if verdict in ("wrong", "short") and n[verdict] <= args.show:
-            true = ([f"{a:x}/{b:x}" for a, b in sample.branches] if args.what == "stacks" else
+        if verdict in ("wrong", "short") and n[verdict] <= show:
+            true = ([f"{a:x}/{b:x}" for a, b in sample.branches] if what == "stacks" else
                     [f"{caller:x}" for caller in sample.callers])
             print(f"{verdict}: tid {sample.tid} time {sample.time} cpu {sample.cpu} "
                   f"ip {sample.ip:x} at {sample.address:x} has {found} of {due}\n"
@@ -91,7 +92,7 @@ def main() -> None:
                         help="how many wrong and short ones to print")
     args = parser.parse_args()
 
-    n = tally(args)
+    n = tally(args.what, truth.samples(args.name), sys.stdin.read(), args.depth, args.show)
     print(f"{args.name}: {n['samples']} samples, {n['wrong']} wrong, "
           f"{n['lost']} lost, {n['invented']} invented, {n['full']} of {n['due']} full "
           f"({n['zero-ip']} with IP 0, {n['kernel']} in the kernel), {n['gap']} in gaps")

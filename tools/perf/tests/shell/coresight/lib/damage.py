@@ -58,6 +58,15 @@ def barriers(recording: Recording, count: int) -> None:
 
 
 @change
+def flip(recording: Recording, seed: int) -> None:
+    """One bit, anywhere in the trace."""
+    rng.seed(seed)
+    traces = [record.trace for record in recording.of_type(Type.AUXTRACE)]
+    trace, = rng.choices(traces, [len(trace) for trace in traces])
+    trace[rng.randrange(len(trace))] ^= 1 << rng.randrange(8)
+
+
+@change
 def mid_packet(recording: Recording, count: int) -> None:
     """Raw trace starts inside the address packet that follows its first sync."""
     skip = len(ASYNC) + 7

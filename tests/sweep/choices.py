@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Turns a seed into a way to record and to decode."""
+
+import random
+from typing import NamedTuple
+
+
+class Case(NamedTuple):
+    seed: int
+    options: list[str]  # cs-sim's; each string holds those that go together
+    programs: str
+    itrace: str  # what to add to L and G
+    decoder: str
+
+
+class Picker:
+    def __init__(self, seed: int) -> None:
+        self.rng = random.Random(seed)
+        self.options: list[str] = []
+
+    def chance(self, percent: int) -> bool:
+        return self.rng.random() * 100 < percent
+
+    def add(self, percent: int, template: str, *values: list[object]) -> bool:
+        """That often, adds the template with one of each list in place of each {}."""
+        if not self.chance(percent):
+            return False
+        self.options.append(template.format(*map(self.rng.choice, values)))
+        return True
+
+    def has(self, *parts: str) -> bool:
+        return any(part in option for option in self.options for part in parts)
+
+
+def workload(p: Picker) -> str:
+    programs = p.rng.choice(["server"] * 4 + ["mix"] * 2 + ["text", "mix text", "server text"])
+    length = 1.5e5 if programs == "server" else 4e5
+    p.add(100, f"--instructions {length:.0f} --samples 500 --period {{}}", [307, 709, 1009, 2003])
+    p.add(70, "--cpus {}", [1, 3, 4, 8])
+    p.add(70, "--tick {}", [700, 2000, 5000, 1000000])
+    p.add(60, "--blocking {}", [0, 50, 100])
+    p.add(20, "--signals {}", [3, 20])
+    if not p.add(8, "--exec {}", ["text", "server"]):
+        p.add(75, "--threads {}", [2, 3, 5])
+        p.add(25, "--forks {}{}", [1, 2], ["", " --exec text", " --exec server"])
+    return programs
+
+
+def hardware(p: Picker) -> None:
+    p.add(50, "--unit {}", ["juno", "vhe"])
+    p.add(45, "--sink {}", ["formatted", "shared", "shared"])
+    p.add(50, "--timestamp {}", [1, 1, 8, 15])
+    p.add(50, "--sync-period {}", [100, 256, 700])
+    p.add(30, "--{}", ["return-stack", "branch-broadcast"])
+    p.add(15, "--cycle-counts")
+    p.add(15, "--at-targets")
+    p.add(20, "--clock-ns {}", [10, 40, 40, 1000])
+    p.add(50, "--zero-ip {}", [0, 40, 100])
+    p.add(30, "--late-irqs {}", [30, 100])
+    if not p.has("--unit"):
+        p.add(15, "--timestamp-markers")
+
+
+def recording(p: Picker) -> None:
+    p.add(85, "--switches fast")
+    p.add(100, "--wake-ups collide")
+    p.add(40, "--mode {}", ["per-thread", "system-wide", "system-wide"])
+    p.add(30, "--trace {}", ["uk --event uk"] * 4 + ["uk", "uk --event k", "k --event k",
+                                                     "u --event uk"])
+    p.add(15, "--no-switch-events")
+    p.add(10, "--no-sample-cpu")
+    p.add(10, "--call-chains")
+    p.add(10, "--build-ids {}", ["header", "none"])
+    p.add(10, "--trace-ids {}", ["global", "fixed"])
+    p.add(25, "--round {}", [20000, 60000])
+    p.add(15, "--old-record")
+    if p.has("--event k") or not p.add(12, "--sampled {} --every {}", [
+            "faults", "syscalls", "syscall-exits", "raw-syscalls", "breakpoint"], [1, 1, 7]):
+        p.add(10, "--twin")
+        p.add(15, "--resume-period {}{}", [1709, 4513], ["", " --windows"])
+
+
+def clocks(p: Picker) -> None:
+    if p.add(15, "--clock-rate {} --clock-origin {}",
+             [0.025, 0.05, 1, "3072 --clock-step 4096"], [0, 5e9, 7e14]):
+        p.add(30, "--clock-drift {}", [-20, 1, 100])
+        p.add(15, "--clock-bits {}", [24, 32, 48])
+        p.add(30, "--clock-per-sink")
+    else:
+        p.add(12, "--{}", ["clock-stopped", "timestamp 0", "physical-time", "clock-offset 1000",
+                           "clock-offset -3000", "clock-offset 20000", "clock-offset -1000000"])
+    p.add(5, "--sample-clock {}", ["monotonic", "realtime"])
+
+
+def gaps(p: Picker) -> None:
+    p.add(12, "--{}", ["container all", "container children", "no-context-ids"])
+    p.add(10, "--toggle-on {} --toggle-off {} --toggle {}",
+          [10000, 50000], [2000, 20000], ["control", "delay"])
+    p.add(8, "--strobe-on {} --strobe-off {}", [900, 3000], [200, 4000])
+    p.add(8, "--overflows {}", [3000, 20000])
+    p.add(8, "--lost-records {}", [30000, 200000])
+    p.add(12, "--aux-size {}", [8192, 32768])
+    p.add(6, "--truncate {}", [2, 5])
+    if p.has("--exec"):
+        p.add(20, "--lost-exec {}", [1000, 1000000])
+    if p.has("--mode system-wide") and not p.has("--cpus 1"):
+        p.add(30, "--traced-cpus {}", [1, 2])
+    if p.has("--sink shared"):
+        p.add(25, "--sink-{} {}", ["drops", "repeats"], [2, 6])
+    if p.has("--unit", "--sink") or not p.add(12, "--aux-sample {}", [512, 8192]):
+        p.add(7, "--snapshot {}", [2000, 8000])
+
+
+def pick(seed: int, plain: bool = False) -> Case:
+    """A plain case has no gaps, and perf's own clock and defaults."""
+    p = Picker(seed)
+    programs = workload(p)
+    hardware(p)
+    if plain:
+        return Case(seed, p.options, programs, "", "native")
+    recording(p)
+    clocks(p)
+    gaps(p)
+    return Case(seed, p.options, programs, "T" if p.chance(10) else "",
+                "opencsd" if p.chance(10) else "native")
