@@ -7,6 +7,7 @@
 #include "util/session.h"
 #include "clock.h"
 #include "params.h"
+#include "stream.h"
 
 /* The trace's clock and perf's agree to well within this many nanoseconds. */
 #define SLACK	1000000
@@ -70,6 +71,12 @@ struct cs_span cs_clock__convert(const struct cs_clock *clock, u64 ticks)
 
 	assert(cs_clock__is_perfs(clock));
 	return (struct cs_span){ time, time + clock->error };
+}
+
+struct cs_span cs_clock__date(const struct cs_clock *clock, const struct cs_chunk *chunk,
+			      u64 ticks)
+{
+	return ticks ? cs_clock__convert(clock, ticks) : cs_chunk__when(chunk);
 }
 
 u64 cs_clock__order(const struct cs_clock *clock, u64 ticks)

@@ -9,6 +9,7 @@
 #include "util/tsc.h"
 #include "timeset.h"
 
+struct cs_chunk;
 struct cs_engine_params;
 struct perf_sample;
 
@@ -47,6 +48,13 @@ u64 cs_clock__record_time(const struct cs_clock *clock, const struct perf_sample
 
 /* When the counter stood at @ticks. The clock must be perf's. */
 struct cs_span cs_clock__convert(const struct cs_clock *clock, u64 ticks);
+
+/*
+ * When a timestamp of @chunk was made. The clock must be perf's. The bracket can be
+ * wide enough to hold records, and is the chunk's own if the timestamp says nothing.
+ */
+struct cs_span cs_clock__date(const struct cs_clock *clock, const struct cs_chunk *chunk,
+			      u64 ticks);
 
 /* A key to sort timestamps by: a time if the clock is perf's. 0 if @ticks says nothing. */
 u64 cs_clock__order(const struct cs_clock *clock, u64 ticks);
