@@ -8,6 +8,8 @@ so does a refusal that has a message. The files of each failure are kept.
 
 import argparse
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -122,7 +124,9 @@ def shrink(args: argparse.Namespace, result: Result, folder: Path) -> Result:
 
 def try_seed(args: argparse.Namespace, seed: int) -> Result:
     folder = args.output / str(seed)
-    result = try_case(args, pick(seed, plain=args.flip), folder)
+    case = pick(seed, plain=args.flip)
+    kept = [option for option in case.options if not re.search(args.without or "^$", option)]
+    result = try_case(args, case._replace(options=kept + args.add), folder)
     if not result.faults:
         shutil.rmtree(folder)
     elif args.shrink:
@@ -132,8 +136,11 @@ def try_seed(args: argparse.Namespace, seed: int) -> Result:
 
 def report_failure(args: argparse.Namespace, seed: int, result: Result) -> None:
     faults = "; ".join(f"{who} {fault.strip()}" for who, fault in result.faults.items())
+    flags = (["--flip"] * args.flip + [f"--add={option}" for option in args.add] +
+             [f"--without={args.without}"] * bool(args.without))
+    again = f" SWEEP_FLAGS={shlex.quote(shlex.join(flags))}" if flags else ""
     print(f"FAIL seed {seed}: {faults}\n"
-          f"  make sweep SEED={seed} COUNT=1{' SWEEP_FLAGS=--flip' if args.flip else ''}\n"
+          f"  make sweep SEED={seed} COUNT=1{again}\n"
           f"  cd {args.output / str(seed)}\n  {record_command(result.case)}")
     for letter in sorted(result.faults.keys() & FIELDS.keys()):
         print(f"  PERF_CONFIG=config {args.perf} {script_options(result.case, letter)}", flush=True)
@@ -148,6 +155,10 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1, help="the first")
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--without", metavar="PATTERN",
+                        help="leave out the simulator's options that match")
+    parser.add_argument("--add", action="append", default=[], metavar="OPTION",
+                        help="give every recording this, as in --add=--clock-stopped")
     parser.add_argument("--shrink", action="store_true",
                         help="find fewer options that give each failure")
     parser.add_argument("--flip", action="store_true",
