@@ -12,6 +12,7 @@ import argparse
 import re
 import sys
 from collections import Counter
+from itertools import takewhile
 from pathlib import Path
 from typing import Iterator
 
@@ -48,6 +49,18 @@ def judge_chain(sample: truth.Sample, words: list[str], depth: int) -> tuple[boo
     return right, len(callers), min(depth - 1, sample.seen_callers)
 
 
+def show_difference(what: str, sample: truth.Sample, words: list[str]) -> None:
+    if what == "stacks":
+        found = ["%x/%x" % truth.parse_branch(word) for word in words[1:]]
+        true = ["%x/%x" % branch for branch in sample.branches]
+    else:
+        found, true = words, [f"{address:x}" for address in (sample.address, *sample.callers)]
+    same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(found, true))))
+    first = max(same - 1, 0)
+    print(f"  the first {same} are true\n  found {' '.join(found[first:same + 3])}\n"
+          f"  true  {' '.join(true[first:same + 3])}")
+
+
 def tally(what: str, samples: list[truth.Sample], text: str, depth: int, show: int) -> Counter[str]:
     """Counts the verdicts, and prints the first few wrong and short samples."""
     judge = judge_stack if what == "stacks" else judge_chain
@@ -67,11 +80,9 @@ def tally(what: str, samples: list[truth.Sample], text: str, depth: int, show: i
         n["zero-ip"] += verdict == "full" and not sample.ip
         n["kernel"] += verdict == "full" and sample.ip >> 63
         if verdict in ("wrong", "short") and n[verdict] <= show:
-            true = ([f"{a:x}/{b:x}" for a, b in sample.branches] if what == "stacks" else
-                    [f"{caller:x}" for caller in sample.callers])
             print(f"{verdict}: tid {sample.tid} time {sample.time} cpu {sample.cpu} "
-                  f"ip {sample.ip:x} at {sample.address:x} has {found} of {due}\n"
-                  f"  found {' '.join(words[:5])}\n  true  {' '.join(true[:4])}")
+                  f"ip {sample.ip:x} at {sample.address:x} has {found} of {due}")
+            show_difference(what, sample, words)
     n["lost"] = len(waiting)
     return n
 
