@@ -4,7 +4,7 @@
 from typing import NamedTuple
 
 # A thread runs for about a millisecond between interrupts, as on a quiet machine.
-QUIET = "--tick 1e6 --round 2e7"
+QUIET = "--tick 1e6 --round 2e7 --blocking 0"
 SPARSE = f"{QUIET} --period 1000003"
 
 # The simulator's options for each recording.

@@ -65,15 +65,11 @@ void control__snapshot(void)
 static void send_ioctl(void)
 {
 	bool per_thread = opt.mode == MODE_PER_THREAD;
-	int events = event;
 
-	/* Events that act on the trace are in its group. */
-	if (event == OFF_TRACE && (opt.resume_period || opt.aux_sample))
-		events |= OFF_SAMPLES;
 	for_each_cpu(cpu) {
 		if (!per_thread && cpu != machine.cpus + cpu_index)
 			continue;
-		cpu->wanted_off = state == ENABLING ? cpu->off & ~events : cpu->off | events;
+		cpu->wanted_off = state == ENABLING ? cpu->off & ~event : cpu->off | event;
 		cpu->next_tick = MIN(cpu->next_tick, cpu->clock);
 	}
 

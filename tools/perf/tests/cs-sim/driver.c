@@ -6,6 +6,7 @@
 #define DRIVER_NS		100
 #define COPIED_BYTES_PER_NS	8
 #define TRBE_IRQ_NS		200
+#define PERF_WAKES_NS		20000
 
 static void hand_over(struct cpu *cpu, bool stays_off)
 {
@@ -17,6 +18,9 @@ static void hand_over(struct cpu *cpu, bool stays_off)
 	cpu->tracer.sink->last_copy = cpu->clock;
 	if (done.flags || done.size)
 		record__aux(cpu__origin(cpu), done);
+	/* perf_aux_output_end() then disables the event, until perf record has read the buffer. */
+	if ((done.flags & PERF_AUX_FLAG_TRUNCATED) && opt.wake_ups == WAKE_UPS_COLLIDE)
+		cpu__counters(cpu)->disabled_until = cpu->clock + random_about(PERF_WAKES_NS);
 }
 
 static void disable_unit(struct cpu *cpu)
@@ -44,11 +48,17 @@ static bool in_container(const struct cpu *cpu)
 	return cpu->task->in_container;
 }
 
+bool driver__is_disabled(struct cpu *cpu)
+{
+	return (cpu->off & OFF_TRACE) || !cpu__counters(cpu) ||
+	       cpu->clock < cpu__counters(cpu)->disabled_until;
+}
+
 void driver__start(struct cpu *cpu)
 {
 	struct tracer *tracer = &cpu->tracer;
 
-	if (cpu->tracing || (cpu->off & OFF_TRACE) || !cpu__counters(cpu))
+	if (cpu->tracing || driver__is_disabled(cpu))
 		return;
 	/* To start during a copy is the race that --sink-repeats stands for. */
 	cpu->clock = MAX(cpu->clock, tracer->sink->last_copy);
@@ -97,20 +107,17 @@ void driver__pause(struct cpu *cpu)
 	if (cpu->tracing && opt.sink != SINK_RAW && cpu->tracer.sink->users == 1) {
 		cpu->clock = MAX(cpu->clock, cpu->tracer.sink->last_stop);
 		hand_over(cpu, false);
+		if (driver__is_disabled(cpu))
+			driver__stop(cpu);
 	}
-}
-
-static bool collides(void)
-{
-	return opt.sink == SINK_RAW && opt.wake_ups == WAKE_UPS_COLLIDE && !opt.aux_sample;
 }
 
 void driver__watch_sink(struct cpu *cpu)
 {
 	struct sink *sink = cpu->tracer.sink;
 
-	if (!collides() || !cpu->tracing || sink->stopped ||
-	    !sink__at_watermark(sink, cpu__origin(cpu).ring))
+	if (opt.sink != SINK_RAW || opt.wake_ups != WAKE_UPS_COLLIDE || opt.aux_sample ||
+	    !cpu->tracing || sink->stopped || !sink__at_watermark(sink, cpu__origin(cpu).ring))
 		return;
 	tracer__sink_stopped(&cpu->tracer);
 	cpu->next_tick = MIN(cpu->next_tick, cpu->clock + random_about(TRBE_IRQ_NS));
@@ -127,9 +134,9 @@ void driver__handle_irq(struct cpu *cpu)
 		tracer__drain(&cpu->tracer);
 		cpu->clock += DRIVER_NS;
 		hand_over(cpu, false);
-	} else if (cpu->tracing && opt.sink != SINK_SHARED && !collides() &&
-		   sink->held.bytes.nr >= opt.aux_size / 2) {
-		/* A real ETR would wrap; see --truncate. This keeps long recordings whole. */
+	} else if (cpu->tracing && opt.sink != SINK_SHARED && opt.wake_ups == WAKE_UPS_CLEAN &&
+		   !opt.aux_sample && sink->held.bytes.nr >= opt.aux_size / 2) {
+		/* No real sink does this. It keeps long recordings whole. */
 		driver__stop(cpu);
 		enable(cpu);
 	}

@@ -22,6 +22,7 @@ struct counters {
 	/* After an overflow, instructions until the thread enters the kernel of itself. */
 	int64_t skid;
 	bool skidding, paused;
+	u64 disabled_until;	/* the cs_etm event, after it lost trace */
 	u64 hits;	/* of an event other than cycles */
 };
 
@@ -182,6 +183,7 @@ void probes__exception(struct cpu *cpu, enum entry entry, u64 address);
 void probes__handle(struct cpu *cpu, bool done);
 
 /* driver.c */
+bool driver__is_disabled(struct cpu *cpu);
 void driver__start(struct cpu *cpu);
 void driver__stop(struct cpu *cpu);
 void driver__pause(struct cpu *cpu);

@@ -45,7 +45,7 @@ static const struct spec specs[] = {
 	CHOICE("unit", unit, "ete|juno|vhe", 0, "ETE, or the habits of one of two ETMv4 cores"),
 	CHOICE("sink", sink, "raw|formatted|shared", 0, "TRBE (ETE only), an ETR each, or one"),
 	NUMBER("cpus-per-sink", cpus_per_sink, MAX_CPUS_PER_SINK, "CPUs that share a sink"),
-	CHOICE("wake-ups", wake_ups, "clean|collide", 0, "TRBE loses trace each half --aux-size"),
+	CHOICE("wake-ups", wake_ups, "clean|collide", 0, "collide: TRBE stops, and ETRs wrap, when full"),
 	CHOICE("trace", trace, "u|k|uk", LEVEL_USER, "what is traced"),
 	NUMBER("timestamp", timestamp, 12, "as cs_etm's: 0 none, 1 a flood, 15 at syncs only"),
 	NUMBER("sync-period", sync_period, 4096, "bytes between sync points"),

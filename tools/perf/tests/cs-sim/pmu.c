@@ -33,6 +33,9 @@ struct counters *cpu__counters(struct cpu *cpu)
 
 static bool counts(struct cpu *cpu, u64 level)
 {
+	/* Events that act on the trace are in its group, and stop with it. */
+	if ((opt.resume_period || opt.aux_sample) && driver__is_disabled(cpu))
+		return false;
 	return cpu__counters(cpu) && (opt.event & level) && !(cpu->off & OFF_SAMPLES);
 }
 

@@ -105,19 +105,21 @@ static void lose_front(struct trace *trace, size_t size)
 	drop_front(&trace->bytes, size);
 }
 
-/* TRBE stops when it is full. An ETR wraps, and its driver puts a barrier in front. */
-static void truncate_trace(struct trace *trace)
+/* TRBE stops when it is full. */
+static void lose_last_sync(struct trace *trace)
+{
+	typeof(*trace->syncs.at) last = trace->syncs.at[--trace->syncs.nr];
+
+	truth__lose_sync(last.sync);
+	trace->bytes.nr = MIN(trace->bytes.nr, last.offset + random_below(8));
+}
+
+/* An ETR wraps, and its driver puts a barrier in front. */
+static void wrap(struct trace *trace, size_t overwritten)
 {
 	struct bytes marked = {};
 
-	if (opt.sink == SINK_RAW) {
-		typeof(*trace->syncs.at) last = trace->syncs.at[--trace->syncs.nr];
-
-		truth__lose_sync(last.sync);
-		trace->bytes.nr = last.offset + random_below(8);
-		return;
-	}
-	lose_front(trace, roundup(trace->bytes.nr / 3, FRAME_SIZE));
+	lose_front(trace, roundup(overwritten, FRAME_SIZE));
 	while (marked.nr < FRAME_SIZE)
 		put_le(&marked, BARRIER_WORD, 4);
 	put(&marked, trace->bytes.at, trace->bytes.nr);
@@ -161,8 +163,15 @@ struct handover sink__hand_over(struct sink *sink, struct ring *ring, bool stays
 	if (sink->stopped) {
 		done.flags |= PERF_AUX_FLAG_COLLISION;
 		sink->stopped = false;
+	} else if (opt.wake_ups == WAKE_UPS_COLLIDE && opt.sink != SINK_RAW &&
+		   held->bytes.nr > opt.aux_size) {
+		wrap(held, held->bytes.nr - opt.aux_size + FRAME_SIZE);
+		done.flags |= opt.snapshot ? 0 : PERF_AUX_FLAG_TRUNCATED;
 	} else if (opt.truncate && held->syncs.nr && ++nr_handovers % opt.truncate == 0) {
-		truncate_trace(held);
+		if (opt.sink == SINK_RAW)
+			lose_last_sync(held);
+		else
+			wrap(held, held->bytes.nr / 3);
 		done.flags |= PERF_AUX_FLAG_TRUNCATED;
 	}
 	if (opt.sink == SINK_RAW) {
