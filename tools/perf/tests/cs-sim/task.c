@@ -141,6 +141,17 @@ static bool replaces(const struct mapping *new, const struct mapping *old)
 	       (strcmp(old->name, new->name) || old->start - old->offset != new->start - new->offset);
 }
 
+/* The addresses of the code that @map replaces no longer mean what they did. */
+static void cut_through(struct history *history, const struct mapping *map)
+{
+	for (u64 i = history->count; i > history->cut && history->count - i < HISTORY_SIZE; i--) {
+		const struct branch *branch = &history->ring[(i - 1) % HISTORY_SIZE];
+
+		if (branch->from - map->start < map->size || branch->to - map->start < map->size)
+			history->cut = i;
+	}
+}
+
 static void do_mmaps(struct cpu *cpu)
 {
 	struct task *task = cpu->task;
@@ -152,7 +163,7 @@ static void do_mmaps(struct cpu *cpu)
 
 		for (const struct mapping *old = maps; old < map; old++) {
 			if (replaces(map, old))
-				cut_at_entry(task);
+				cut_through(&task->history, map);
 		}
 		record__mmap(cpu__origin(cpu), map);
 		truth__mapping(task->tid, cpu__origin(cpu).time, map);

@@ -61,8 +61,9 @@ static const struct {
 		.code = 3, .gap = "Code cannot be read",
 	},
 	[CS_REASON_STALE] = {
-		.name = "stale kernel code", .lack = unreadable,
-		.code = 4, .gap = "Kernel code is not what ran; record with --kcore",
+		.name = "stale kernel code",
+		.lack = "followed kernel code that is not what ran. Record as root with this version of perf, which saves it.",
+		.code = 4, .gap = "Kernel code is not what ran",
 	},
 	[CS_REASON_UNTRACED_LEVEL] = {
 		.name = "level not traced",

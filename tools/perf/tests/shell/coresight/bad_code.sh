@@ -31,6 +31,33 @@ cs_record none --build-ids none --unreadable "$library" --period 1009 --instruct
 printf '\x3e' | dd of="symfs$library" bs=1 seek=18 conv=notrunc status=none
 check none "$library" 'another architecture'
 
+# A file that is there is not called missing.
+cs_record denied --unreadable "$library" --period 1009 --instructions 1e6 mix
+cc -shared -fPIC -o refuse.so -x c - <<-'EOF'
+	#define _GNU_SOURCE
+	#include <errno.h>
+	#include <stdlib.h>
+	#include <string.h>
+	#include <sys/syscall.h>
+	#include <unistd.h>
+
+	int open64(const char *path, int flags, int mode)
+	{
+		if (!strstr(path, "libsecond"))
+			return syscall(SYS_openat, -100, path, flags, mode);
+		errno = atoi(getenv("ERRNO"));
+		return -1;
+	}
+EOF
+# That cannot be loaded into a perf for another machine, or one with a sanitizer.
+if [ "$(LD_PRELOAD=$PWD/refuse.so perf version 2>&1)" = "$(perf version)" ]; then
+	perf() { LD_PRELOAD=$PWD/refuse.so command perf "$@"; }
+	ERRNO=13 check denied "$library" 'cannot be read: Permission denied' 'user who may read'
+	ERRNO=24 check denied "$library" 'cannot be read: Too many open files' 'ulimit -n'
+	ERRNO=12 check denied "$library" 'cannot be read: Cannot allocate memory' 'ulimit -v'
+	unset -f perf
+fi
+
 cs_record jit --anonymous "$library" --period 1009 --instructions 1e6 mix
 check jit JIT 'anonymous' 'inject --jit'
 
@@ -53,6 +80,6 @@ cs_record user-event --event u "${kernel[@]}"
 cs_record module --event uk --unreadable driver.ko "${kernel[@]}"
 rm symfs/vmlinux
 cs_check_stacks user-event --some zero-ip
-check kernel "kernel's code" 'is missing' '--kcore'
+check kernel "kernel's code" 'is missing' 'Record as root' ' -k '
 rm symfs/lib/modules/*/driver.ko
 check module driver.ko 'is missing'

@@ -4,63 +4,69 @@
 
 #include "util/cs-etm-engine/recording/recording.h"
 #include "util/cs-etm-engine/recording/schedule.h"
-#include "util/machine.h"
-#include "util/session.h"
 #include "lookup.h"
+
+static const char ambiguous[] =
+	"was replaced, and the trace has too few timestamps to tell which ran. Those branches are left out.\n"
+	"  Record with cs_etm/timestamp=1/.\n";
+static const char outdated[] =
+	"is not what it had mapped before records were lost. Branches there are left out.\n"
+	"  Record with a larger buffer (-m).\n";
+static const char unmapped[] = "Branches there are left out.\n";
 
 void cs_code__init(struct cs_code *code, struct cs_recording *rec)
 {
 	code->rec = rec;
 	cs_images__init(&code->images);
+	cs_user__init(&code->user, rec, &code->images);
+	code->kernel = (struct cs_kernel){ .rec = rec, .images = &code->images };
+	cs_trust__init(&code->trust, rec, &code->images);
 }
 
 void cs_code__exit(struct cs_code *code)
 {
+	cs_reader__exit(&code->reader);
+	cs_trust__exit(&code->trust);
+	cs_user__exit(&code->user);
 	cs_images__exit(&code->images);
 }
 
-static void warn_no_mapping(struct cs_code *code, pid_t tid, u64 address, bool ambiguous)
+static bool refuse(struct cs_code *code, pid_t tid, u64 address, const char *why)
 {
-	bool *warned = ambiguous ? &code->warned_ambiguous : &code->warned_unmapped;
+	if (!cs_images__first_time(&code->images, why))
+		return false;
 
-	if (*warned)
-		return;
-	*warned = true;
-
-	if (ambiguous)
-		pr_warning(CS_PREFIX "The code at %#" PRIx64 " in thread %d was replaced, and the trace has too few timestamps to tell which ran. Those branches are left out.\n"
-			   "  Record with cs_etm/timestamp=1/.\n", address, tid);
+	if (why == unmapped)
+		pr_warning(CS_PREFIX "No record says what thread %d had mapped at %#" PRIx64 ". %s",
+			   tid, address, why);
 	else
-		pr_warning(CS_PREFIX "No record says what thread %d had mapped at %#" PRIx64 ". Branches there are left out.\n",
-			   tid, address);
+		pr_warning(CS_PREFIX "The code at %#" PRIx64 " in thread %d %s", address, tid, why);
+	return false;
+}
+
+static struct cs_view view_of(const struct cs_process *process, u64 address, struct cs_span when)
+{
+	return process ? cs_process__view(process, address, when) : (struct cs_view){};
 }
 
 bool cs_code__find(struct cs_code *code, const struct etm_context *context, pid_t tid,
-		   u64 address, struct cs_span when, struct etm_region *region, bool silent)
+		   u64 address, struct cs_span when, struct etm_region *region)
 {
-	struct machines *machines = &code->rec->session->machines;
-	const struct cs_process *process;
-	struct cs_view view = {};
+	struct cs_view view;
+	bool found;
 
 	region->expires = SIZE_MAX;
+	code->images.quiet = true;
 	if (context->el) {
-		return code->need_kernel &&
-		       cs_images__kernel(&code->images,
-					 cs_recording__is_guest(code->rec, context) ?
-					 machines__find_guest(machines, DEFAULT_GUEST_KERNEL_ID) :
-					 &machines->host, address, context->aarch64, region);
+		found = code->need_kernel &&
+			cs_kernel__find(&code->kernel, context, address, when, region);
+	} else {
+		view = view_of(cs_threads__process(&code->rec->threads, tid, when.to), address, when);
+		found = view.mapping &&
+			cs_user__find(&code->user, &view, address, context->aarch64, region);
 	}
-
-	process = cs_threads__process(&code->rec->threads, tid, when.to);
-	if (process)
-		view = cs_process__view(process, address, when);
-	if (!view.mapping) {
-		if (!silent)
-			warn_no_mapping(code, tid, address, view.ambiguous);
-		return false;
-	}
-	return cs_images__user(&code->images, &machines->host, &view, address, context->aarch64,
-			       region);
+	code->images.quiet = false;
+	return found;
 }
 
 static bool is_visit(const struct cs_code_finder *finder, const struct etm_sign *sign)
@@ -77,10 +83,11 @@ static void next_interval(struct cs_code_finder *finder)
 {
 	typeof(finder->interval) *interval = &finder->interval;
 	const struct cs_clock *clock = &finder->code->rec->clock;
+	const struct cs_chunk *chunk = finder->chunk;
 	struct etm_sign sign;
 
 	interval->from = interval->to;
-	interval->when.from = interval->end;
+	interval->start = interval->end;
 	interval->first_visit = 0;
 	interval->last_visit = 0;
 
@@ -94,16 +101,51 @@ static void next_interval(struct cs_code_finder *finder)
 		if (sign.type != ETM_SIGN_TIMESTAMP || !cs_clock__is_perfs(clock))
 			continue;
 
-		time = cs_clock__convert(clock, sign.ticks);
-		if (time.from >= interval->when.from && time.from <= finder->chunk->ceiling) {
+		time = cs_clock__date(clock, chunk, sign.ticks);
+		if (time.from >= interval->start.from && time.from <= chunk->ceiling) {
 			interval->to = sign.pos;
-			interval->end = time.from;
-			interval->when.to = time.to;
+			interval->end = time;
 			return;
 		}
 	}
+	/* Where the trace stops, a record follows at once. */
 	interval->to = SIZE_MAX;
-	interval->when.to = finder->chunk->ceiling;
+	interval->end.from = chunk->joined ? interval->start.from : chunk->ceiling;
+	interval->end.to = chunk->ceiling;
+}
+
+/* A chunk's floor can be as early as the start of the one before. That one's end tells more. */
+static struct cs_span chunk_start(const struct cs_code_finder *finder)
+{
+	const struct cs_stream *stream = &finder->cpu->stream;
+	const struct cs_chunk *chunk = finder->chunk;
+	struct cs_span start = cs_chunk__when(chunk), time;
+	struct cs_code *code = finder->code;
+	struct etm_scan scan;
+	struct etm_sign sign;
+	const u8 *bytes;
+	u64 ticks = 0;
+
+	/* An AUX sample's chunks are not in the CPU's stream. */
+	if (code->rec->aux_samples || chunk == stream->chunks.at || !chunk[-1].joined ||
+	    !cs_clock__is_perfs(&code->rec->clock))
+		return start;
+
+	code->images.err = code->images.err ?:
+			   cs_stream__read(stream, chunk - 1, chunk[-1].size, code->rec,
+					   &code->reader, &bytes);
+	if (code->images.err)
+		return start;
+
+	etm_scan__init(&scan, finder->trace->unit, bytes, chunk[-1].size);
+	while (etm_scan__next(&scan, &sign)) {
+		if (sign.type == ETM_SIGN_TIMESTAMP)
+			ticks = sign.ticks;
+	}
+	time = ticks ? cs_clock__date(&code->rec->clock, chunk - 1, ticks) : start;
+	if (time.from > start.from && time.from <= (chunk->time ?: start.to))
+		start.from = time.from;
+	return start;
 }
 
 static void seek_interval(struct cs_code_finder *finder, size_t pos)
@@ -115,17 +157,18 @@ static void seek_interval(struct cs_code_finder *finder, size_t pos)
 		etm_scan__init(&interval->scan, trace->unit, trace->bytes,
 			       trace->size + trace->next_size);
 		interval->to = 0;
-		interval->end = finder->chunk->floor;
+		interval->end = chunk_start(finder);
 	}
 	while (pos >= interval->to)
 		next_interval(finder);
 }
 
 /*
- * The process's code changed during the chunk, so date @pos as closely as can be.
+ * The code changed during the chunk, so date @pos as closely as can be.
  * A thread changes mappings only while it is in the kernel. If it has not been
  * there since a timestamp, its own change is still to come; if it does not go
- * there before the next, the change is done.
+ * there before the next, the change is done. That says nothing of a change which
+ * falls within the timestamp's own bracket.
  */
 static struct cs_span date_closely(struct cs_code_finder *finder, const struct cs_process *process,
 				   pid_t tid, size_t pos, size_t *expires)
@@ -138,17 +181,21 @@ static struct cs_span date_closely(struct cs_code_finder *finder, const struct c
 	struct cs_span when;
 
 	seek_interval(finder, pos);
-	when = interval->when;
+	when = (struct cs_span){ interval->start.from, interval->end.to };
 	nr = cs_process__changes(process, when, &changes);
 
 	if (pos <= interval->first_visit || !interval->first_visit) {
 		*expires = interval->first_visit ? interval->first_visit + 1 : interval->to;
-		if (nr && changes[0].tid == tid)
-			when.to = changes[0].time - 1;
+		for (size_t i = nr; i--;) {
+			if (changes[i].tid == tid && changes[i].time > interval->start.to)
+				when.to = changes[i].time - 1;
+		}
 	} else if (pos > interval->last_visit) {
 		*expires = interval->to;
-		if (nr && changes[nr - 1].tid == tid)
-			when.from = changes[nr - 1].time;
+		for (size_t i = 0; i < nr; i++) {
+			if (changes[i].tid == tid && changes[i].time <= interval->end.from)
+				when.from = changes[i].time;
+		}
 	} else {
 		*expires = interval->last_visit + 1;
 	}
@@ -161,22 +208,52 @@ static struct cs_span date_closely(struct cs_code_finder *finder, const struct c
 	return when;
 }
 
+static bool find_in_kernel(struct cs_code *code, const struct etm_context *context, u64 address,
+			   struct cs_span when, struct etm_region *region)
+{
+	if (!code->need_kernel || !cs_kernel__find(&code->kernel, context, address, when, region))
+		return false;
+	if (!cs_trust__ask(&code->trust, context, region, NULL, NULL, when))
+		return true;
+
+	cs_kernel__warn(&code->kernel, cs_images__file_of(region), address, when,
+			CS_FILE_CONTRADICTED);
+	return false;
+}
+
 bool cs_code_finder__find(void *data, const struct etm_context *context, u64 address, size_t pos,
 			  struct etm_region *region)
 {
 	struct cs_code_finder *finder = data;
-	const struct cs_chunk *chunk = finder->chunk;
-	const struct cs_recording *rec = finder->code->rec;
-	struct cs_span when = cs_chunk__when(chunk);
-	pid_t tid = cs_recording__tid(rec, context, chunk->tid);
-	const struct cs_process *process = cs_threads__process(&rec->threads, tid, when.to);
-	const struct cs_change *changes;
-	size_t expires = SIZE_MAX;
+	struct cs_code *code = finder->code;
+	struct cs_span when = cs_chunk__when(finder->chunk);
+	const struct cs_process *process;
+	struct cs_view view;
+	pid_t tid;
 
-	if (!context->el && process && cs_process__changes(process, when, &changes))
-		when = date_closely(finder, process, tid, pos, &expires);
-	if (!cs_code__find(finder->code, context, tid, address, when, region, /*silent=*/false))
+	region->expires = SIZE_MAX;
+	if (context->el)
+		return find_in_kernel(code, context, address, when, region);
+
+	tid = cs_recording__tid(code->rec, context, finder->chunk->tid);
+	process = cs_threads__process(&code->rec->threads, tid, when.to);
+	view = view_of(process, address, when);
+	if (view.ambiguous) {
+		when = date_closely(finder, process, tid, pos, &region->expires);
+		view = view_of(process, address, when);
+	}
+	if (!view.mapping)
+		return refuse(code, tid, address, view.ambiguous ? ambiguous : unmapped);
+	if (!cs_user__find(&code->user, &view, address, context->aarch64, region))
 		return false;
-	region->expires = expires;
-	return true;
+
+	switch (cs_trust__ask(&code->trust, context, region, process, view.mapping, when)) {
+	case CS_VERDICT_FILE:
+		cs_user__warn(&code->user, view.mapping, CS_FILE_CONTRADICTED);
+		return false;
+	case CS_VERDICT_MAPPING:
+		return refuse(code, tid, address, outdated);
+	default:
+		return true;
+	}
 }

@@ -9,19 +9,19 @@
 #include "util/cs-etm-engine/recording/timeset.h"
 #include "util/etm-decoder/decoder.h"
 #include "util/etm-decoder/scan.h"
-#include "images.h"
-
-struct cs_cpu;
-struct cs_chunk;
-struct cs_recording;
+#include "kernel.h"
+#include "trust.h"
+#include "user.h"
 
 /* For the whole session. */
 struct cs_code {
 	struct cs_recording *rec;
 	struct cs_images images;
+	struct cs_user user;
+	struct cs_kernel kernel;
+	struct cs_trust trust;
+	struct cs_reader reader;
 	bool need_kernel;		/* someone wants the kernel's branches */
-	bool warned_unmapped;
-	bool warned_ambiguous;
 };
 
 /**
@@ -31,12 +31,12 @@ struct cs_code {
  * @chunk: the chunk.
  * @trace: its bytes.
  * @ends_in_sample: it is the last of an AUX sample.
- * @interval: the bytes between two timestamps. Worked out only if a mapping changes.
+ * @interval: the bytes between two timestamps. Worked out only if the code changes.
  * @interval.scan: at its end.
  * @interval.from: its first offset.
  * @interval.to: the offset after it.
- * @interval.when: the two timestamps.
- * @interval.end: the second is no earlier than this.
+ * @interval.start: when the first was.
+ * @interval.end: when the second was.
  * @interval.first_visit: the offset of the first sign of a visit to the kernel...
  * @interval.last_visit: ...and of the last; 0 if there is none.
  */
@@ -49,8 +49,7 @@ struct cs_code_finder {
 	struct {
 		struct etm_scan scan;
 		size_t from, to;
-		struct cs_span when;
-		u64 end;
+		struct cs_span start, end;
 		size_t first_visit, last_visit;
 	} interval;
 };
@@ -59,13 +58,13 @@ void cs_code__init(struct cs_code *code, struct cs_recording *rec);
 void cs_code__exit(struct cs_code *code);
 
 /*
- * The code at @address for thread @tid all through @when. @region does not expire.
- * Unless @silent, the first address that has no mapping is reported.
+ * For reading again what was decoded: the code at @address for thread @tid all through
+ * @when. @region does not expire. If there is no code, nothing is said.
  */
 bool cs_code__find(struct cs_code *code, const struct etm_context *context, pid_t tid,
-		   u64 address, struct cs_span when, struct etm_region *region, bool silent);
+		   u64 address, struct cs_span when, struct etm_region *region);
 
-/* An etm_find_code_t. Start with a zeroed @interval. */
+/* An etm_find_code_t. Start with a zeroed @interval, and decode under cs_trust__decode(). */
 bool cs_code_finder__find(void *data, const struct etm_context *context, u64 address, size_t pos,
 			  struct etm_region *region);
 

@@ -5,6 +5,7 @@
 
 #include "util/branch.h"
 #include "branches.h"
+#include "changes.h"
 
 /* A thread can take any number of exceptions between two branches. */
 #define MAX_RUNS_PER_STACK	(1 << 16)
@@ -67,10 +68,10 @@ struct branch_stack *cs_branch_stack__new(size_t size)
 
 /* An entry has its target's privilege. Only a run's last branch can leave the run's. */
 static void add_branches(struct cs_cache *cache, const struct cs_run *run, u32 end, u8 later_priv,
-			 struct branch_stack *stack, size_t size)
+			 struct branch_stack *stack, size_t room)
 {
 	const struct etm_path *path = cs_run__path(run, cache);
-	size_t nr = min_t(size_t, end - run->etm.first_branch, size - stack->nr);
+	size_t nr = min_t(size_t, end - run->etm.first_branch, room);
 	struct branch_entry *entries = stack->entries + stack->nr;
 	u8 priv = privilege(run);
 
@@ -91,21 +92,6 @@ static void add_branches(struct cs_cache *cache, const struct cs_run *run, u32 e
 	stack->nr += nr;
 }
 
-/*
- * May the code have changed after @run, so that its addresses now mean something
- * else? If no timestamp says, then any system call may have been the one.
- */
-static bool code_changed(const struct cs_recording *rec, const struct cs_run *run, u64 now)
-{
-	const struct cs_process *process =
-		cs_threads__process(&rec->threads, run->tid, run->when.end.to);
-	bool may_be_own = run->when.stamped || run->etm.exception == ETM_EXCEPTION_CALL;
-	struct cs_span since = { may_be_own ? run->when.end.from : run->when.end.to, now };
-	const struct cs_change *changes;
-
-	return process && cs_process__changes(process, since, &changes);
-}
-
 enum cs_reason cs_branches__collect(struct cs_cache *cache, const struct cs_point *point,
 				    enum cs_scope scope, u64 now, struct branch_stack *stack,
 				    size_t size)
@@ -113,17 +99,25 @@ enum cs_reason cs_branches__collect(struct cs_cache *cache, const struct cs_poin
 	struct cs_run run = *point->run;
 	struct cs_link link;
 	const struct cs_run *earlier = &link.earlier;
+	struct cs_changes changes = { now, now };
+	size_t room = size;
+	bool changed;
 
 	stack->nr = 0;
-	add_branches(cache, &run, point->branch, privilege(&run), stack, size);
+	changed = cs_changes__cut(&changes, cache, point, &room);
+	add_branches(cache, &run, point->branch, privilege(&run), stack, room);
 
-	for (unsigned int i = 0; stack->nr < size && i < MAX_RUNS_PER_STACK; i++) {
+	for (unsigned int i = 0; !changed && stack->nr < size && i < MAX_RUNS_PER_STACK; i++) {
 		cs_link__find(&link, cache, scope, &run);
 		if (link.cut)
 			return link.cut;
-		if (!earlier->etm.context.el && earlier->etm.how == ETM_END_EXCEPTION &&
-		    code_changed(cache->rec, earlier, now))
-			return CS_REASON_CODE_CHANGED;
+
+		cs_changes__step(&changes, earlier);
+		room = size - stack->nr - link.vector;
+		changed = cs_changes__cut(&changes, cache, &(struct cs_point){
+			earlier, earlier->etm.end_branch, earlier->etm.end }, &room);
+		if (changed && !room)
+			break;
 
 		if (link.vector) {
 			struct branch_entry *entry = &stack->entries[stack->nr++];
@@ -133,8 +127,10 @@ enum cs_reason cs_branches__collect(struct cs_cache *cache, const struct cs_poin
 			entry->flags = exception_type(earlier->etm.exception);
 			entry->flags.priv = privilege(&run);
 		}
-		add_branches(cache, earlier, earlier->etm.end_branch, privilege(&run), stack, size);
+		add_branches(cache, earlier, earlier->etm.end_branch, privilege(&run), stack, room);
 		run = *earlier;
 	}
-	return stack->nr < size ? CS_REASON_TOO_FAR : CS_REASON_NONE;
+	if (stack->nr == size)
+		return CS_REASON_NONE;
+	return changed ? CS_REASON_CODE_CHANGED : CS_REASON_TOO_FAR;
 }

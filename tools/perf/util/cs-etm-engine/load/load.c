@@ -96,6 +96,7 @@ int cs_recording__load(struct cs_recording *rec, const struct cs_engine_params *
 
 	err = add_cpus(rec, params) ?:
 	      cs_sideband__read(&sideband, rec) ?:
+	      cs_text__seal(&rec->text) ?:
 	      cs_tasks__replay(&rec->threads, &sideband) ?:
 	      cs_segments__build(&segments, rec, &sideband) ?:
 	      cs_index__build(rec, &segments) ?:

@@ -201,6 +201,9 @@ static int note_record(struct reader *reader, long ring, u64 time)
 static int read_parsed(struct reader *reader, union perf_event *event,
 		       const struct perf_sample *sample, u64 time)
 {
+	if (cs_text__takes(event))
+		return cs_text__add(&reader->rec->text, event, sample, time);
+
 	switch (event->header.type) {
 	case PERF_RECORD_SAMPLE:
 		return read_sample(reader, sample, time);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/cs-etm-engine/recording/threads.h"
+#include "util/session.h"
 #include "sideband.h"
 #include "tasks.h"
 
@@ -43,9 +44,22 @@ static int compare_tasks(const void *left, const void *right)
 
 int cs_tasks__replay(struct cs_threads *threads, struct cs_sideband *sideband)
 {
+	struct hashmap_entry *entry;
+	size_t bucket;
+
 	etm_array__sort(&sideband->tasks, compare_tasks);
 	etm_array__for_each(&sideband->tasks, task) {
+		if (session_done())
+			return -EINTR;
 		if (replay(threads, task))
+			return -ENOMEM;
+	}
+	hashmap__for_each_entry(&threads->by_tid, entry, bucket) {
+		struct cs_thread *thread = entry->pvalue;
+
+		if (session_done())
+			return -EINTR;
+		if (cs_process__seal(&thread->process))
 			return -ENOMEM;
 	}
 	return 0;

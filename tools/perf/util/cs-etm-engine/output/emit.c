@@ -61,7 +61,7 @@ static bool find_run_code(void *data, const struct etm_context *context, u64 add
 	const struct cs_run_code *run_code = data;
 
 	return cs_code__find(run_code->code, context, run_code->run->tid, address,
-			     run_code->run->when.during, region, /*silent=*/true);
+			     run_code->run->when.during, region);
 }
 
 void cs_run_code__init(struct cs_run_code *run_code, struct cs_code *code,

@@ -1,31 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/mman.h>
-#include <linux/interval_tree_generic.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 
 #include "util/event.h"
 #include "util/map.h"
+#include "util/vdso.h"
 #include "mappings.h"
 
-/* An address space, from a fork or exec to the next. After a fork it lies over its parent's. */
+/**
+ * struct cs_space - an address space, from a fork or exec to the next.
+ * @born: when that was.
+ * @parent: after a fork, it lies over this one as it was then.
+ * @mappings: oldest first.
+ * @bounds: every address at which one starts or ends, in order. They cut the space into cells.
+ * @lists: the mappings of each node, oldest first.
+ * @first: where each node's start in @lists.
+ *
+ * The nodes form a segment tree. Of n cells, cell i is node n + i, and the parent of
+ * node i is node i / 2. A mapping is listed in the few nodes that just cover its cells.
+ */
 struct cs_space {
 	u64 born;
 	const struct cs_space *parent;
-	struct rb_root_cached mappings;
-	size_t nr_mappings;
+	DECLARE_ETM_ARRAY(mappings, struct cs_mapping *);
+	DECLARE_ETM_ARRAY(bounds, u64);
+	struct cs_mapping **lists;
+	size_t *first;
 };
 
-#define MAPPING_START(mapping)	((mapping)->start)
-#define MAPPING_LAST(mapping)	((mapping)->last)
+struct cs_mapping *cs_mapping__alloc(enum cs_source source, u64 start, u64 size, const char *name,
+				     size_t name_length)
+{
+	struct cs_mapping *mapping = zalloc(sizeof(*mapping) + name_length + 1);
 
-INTERVAL_TREE_DEFINE(struct cs_mapping, node, u64, subtree_last, MAPPING_START, MAPPING_LAST,
-		     static __maybe_unused, tree)
+	if (mapping) {
+		mapping->source = source;
+		mapping->start = start;
+		mapping->last = start + size - 1;
+		mapping->prot = PROT_EXEC;
+		mapping->id = dso_id_empty;
+		memcpy(mapping->name, name, name_length);
+	}
+	return mapping;
+}
 
-#define space__for_each_overlap(space, mapping, start, last)				\
-	for (struct cs_mapping *mapping =						\
-		     tree_iter_first((struct rb_root_cached *)&(space)->mappings, start, last); \
-	     mapping; mapping = tree_iter_next(mapping, start, last))
+void cs_mapping__delete(struct cs_mapping *mapping)
+{
+	if (mapping)
+		etm_array__free(&mapping->bytes);
+	free(mapping);
+}
 
 static void read_mmap2(struct cs_mapping *mapping, const struct perf_record_mmap2 *event)
 {
@@ -44,35 +70,41 @@ static void read_mmap2(struct cs_mapping *mapping, const struct perf_record_mmap
 	mapping->id.mmap2_ino_generation_valid = true;
 }
 
+static enum cs_source source_of(const struct cs_mapping *mapping)
+{
+	const char *name = mapping->name;
+
+	if (is_anon_memory(name) || is_no_dso_memory(name) || (mapping->flags & MAP_HUGETLB) ||
+	    strstarts(name, "/memfd:") || strstarts(name, "[anon"))
+		return CS_SOURCE_ANONYMOUS;
+	if (is_vdso_map(name))
+		return CS_SOURCE_VDSO;
+	return strstarts(strrchr(name, '/') ?: "", "/jitted-") ? CS_SOURCE_JIT : CS_SOURCE_FILE;
+}
+
 int cs_mapping__new(const union perf_event *event, struct cs_mapping **new)
 {
 	const struct perf_record_mmap *mmap = &event->mmap;
 	bool second_form = event->header.type == PERF_RECORD_MMAP2;
 	const char *name = second_form ? event->mmap2.filename : mmap->filename;
-	size_t length = strnlen(name, (const char *)event + event->header.size - name);
-	u16 cpumode = event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	struct cs_mapping *mapping;
 
 	*new = NULL;
-	if (cpumode == PERF_RECORD_MISC_KERNEL || cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
-	    (event->header.misc & PERF_RECORD_MISC_MMAP_DATA) ||
+	if ((event->header.misc & PERF_RECORD_MISC_MMAP_DATA) ||
 	    mmap->start + mmap->len <= mmap->start)
 		return 0;
 
-	mapping = zalloc(sizeof(*mapping) + length + 1);
+	mapping = cs_mapping__alloc(CS_SOURCE_FILE, mmap->start, mmap->len, name,
+				    strnlen(name, (const char *)event + event->header.size - name));
 	if (!mapping)
 		return -ENOMEM;
 
-	mapping->start = mmap->start;
-	mapping->last = mmap->start + mmap->len - 1;
 	mapping->pgoff = mmap->pgoff;
-	mapping->prot = PROT_EXEC;
 	mapping->pid = mmap->pid;
 	mapping->tid = mmap->tid;
-	mapping->id = dso_id_empty;
-	memcpy(mapping->name, name, length);
 	if (second_form)
 		read_mmap2(mapping, &event->mmap2);
+	mapping->source = source_of(mapping);
 	*new = mapping;
 	return 0;
 }
@@ -80,8 +112,11 @@ int cs_mapping__new(const union perf_event *event, struct cs_mapping **new)
 /* Whether the two put the same code wherever they overlap. Anonymous code is never read. */
 static bool same_code(const struct cs_mapping *a, const struct cs_mapping *b)
 {
-	return !strcmp(a->name, b->name) && !dso_id__cmp(&a->id, &b->id) &&
-	       (a->start - a->pgoff == b->start - b->pgoff || is_anon_memory(a->name));
+	if (a == b || a->source != b->source || a->source == CS_SOURCE_BYTES)
+		return a == b;
+	return a->source == CS_SOURCE_ANONYMOUS ||
+	       (a->start - a->pgoff == b->start - b->pgoff && !strcmp(a->name, b->name) &&
+		!dso_id__cmp(&a->id, &b->id));
 }
 
 static int add_space(struct cs_process *process, const struct cs_space *parent, u64 born)
@@ -110,49 +145,158 @@ int cs_process__renew(struct cs_process *process, const struct cs_process *paren
 	return add_space(process, newest_space(parent), change.time);
 }
 
-static bool replaces_code(const struct cs_space *space, const struct cs_mapping *new)
-{
-	for (u64 until = new->born; space; until = space->born, space = space->parent) {
-		space__for_each_overlap(space, old, new->start, new->last) {
-			if (old->born <= until && !same_code(old, new))
-				return true;
-		}
-	}
-	return false;
-}
-
 int cs_process__map(struct cs_process *process, struct cs_mapping *mapping,
 		    struct cs_change change)
 {
-	struct cs_space *space;
-	bool replaces;
-
-	if (!process->spaces.nr && add_space(process, NULL, 0)) {
-		free(mapping);
+	if ((!process->spaces.nr && add_space(process, NULL, 0)) ||
+	    etm_array__add(&newest_space(process)->mappings, mapping)) {
+		cs_mapping__delete(mapping);
 		return -ENOMEM;
 	}
 
-	space = newest_space(process);
 	mapping->born = change.time;
-	mapping->order = space->nr_mappings++;
-	replaces = replaces_code(space, mapping);
-	tree_insert(mapping, &space->mappings);
-	return replaces ? etm_array__add(&process->changes, change) : 0;
+	mapping->order = newest_space(process)->mappings.nr;
+	if (mapping->source == CS_SOURCE_JIT)
+		change.tid = -1;
+	return etm_array__add(&process->changes, change);
 }
 
-static void free_mappings(struct rb_node *node)
+static int compare_order(const void *left, const void *right)
 {
-	if (node) {
-		free_mappings(node->rb_left);
-		free_mappings(node->rb_right);
-		free(rb_entry(node, struct cs_mapping, node));
+	const struct cs_mapping *const *a = left, *const *b = right;
+
+	return etm_compare((*a)->order, (*b)->order);
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct cs_mapping *const *a = left, *const *b = right;
+
+	return strcmp((*a)->name, (*b)->name) ?: compare_order(left, right);
+}
+
+/* For JIT_CODE_MOVE, perf inject maps the function's file again at the new address. */
+static int find_moved_functions(struct cs_space *space)
+{
+	DECLARE_ETM_ARRAY(functions, struct cs_mapping *) = {};
+	const struct cs_mapping *original = NULL;
+	int err = 0;
+
+	etm_array__for_each(&space->mappings, mapping) {
+		if (!err && (*mapping)->source == CS_SOURCE_JIT)
+			err = etm_array__add(&functions, *mapping);
 	}
+	etm_array__sort(&functions, compare_functions);
+	etm_array__for_each(&functions, function) {
+		if (!original || strcmp(original->name, (*function)->name))
+			original = *function;
+		if ((*function)->start != original->start)
+			(*function)->source = CS_SOURCE_MOVED_JIT;
+	}
+	etm_array__free(&functions);
+	return err;
+}
+
+static int compare_bounds(const void *a, const void *b)
+{
+	return etm_compare(*(const u64 *)a, *(const u64 *)b);
+}
+
+static int find_bounds(struct cs_space *space)
+{
+	u64 *bounds;
+	size_t nr = 0;
+
+	if (etm_array__reserve(&space->bounds, 2 * space->mappings.nr))
+		return -ENOMEM;
+
+	bounds = space->bounds.at;
+	etm_array__for_each(&space->mappings, mapping) {
+		bounds[nr++] = (*mapping)->start;
+		bounds[nr++] = (*mapping)->last + 1;
+	}
+	qsort(bounds, nr, sizeof(*bounds), compare_bounds);
+	for (size_t i = 0; i < nr; i++) {
+		if (!i || bounds[i] != bounds[i - 1])
+			bounds[space->bounds.nr++] = bounds[i];
+	}
+	return 0;
+}
+
+/* How many bounds are not above @address. Cell i has i + 1. */
+static size_t bounds_below(const struct cs_space *space, u64 address)
+{
+	return etm_bisect(i, 0, space->bounds.nr, space->bounds.at[i] <= address);
+}
+
+static void list_in_node(struct cs_space *space, size_t node, struct cs_mapping *mapping)
+{
+	if (space->lists)
+		space->lists[--space->first[node]] = mapping;
+	else
+		space->first[node]++;
+}
+
+/* Count each node's mappings. Once there are @lists, fill each from its end. */
+static void list_mappings(struct cs_space *space)
+{
+	size_t nr_cells = space->bounds.nr - 1;
+
+	for (size_t i = space->mappings.nr; i--;) {
+		struct cs_mapping *mapping = space->mappings.at[i];
+		size_t low = nr_cells + bounds_below(space, mapping->start) - 1;
+		size_t high = nr_cells + bounds_below(space, mapping->last);
+
+		for (; low < high; low /= 2, high /= 2) {
+			if (low % 2)
+				list_in_node(space, low++, mapping);
+			if (high % 2)
+				list_in_node(space, --high, mapping);
+		}
+	}
+}
+
+static int seal_space(struct cs_space *space)
+{
+	size_t nr_nodes;
+
+	if (find_moved_functions(space) || find_bounds(space))
+		return -ENOMEM;
+
+	nr_nodes = 2 * (space->bounds.nr - 1);
+	space->first = calloc(nr_nodes + 1, sizeof(*space->first));
+	if (!space->first)
+		return -ENOMEM;
+
+	list_mappings(space);
+	for (size_t node = 1; node <= nr_nodes; node++)
+		space->first[node] += space->first[node - 1];
+	space->lists = calloc(space->first[nr_nodes], sizeof(*space->lists));
+	if (!space->lists)
+		return -ENOMEM;
+
+	list_mappings(space);
+	return 0;
+}
+
+int cs_process__seal(struct cs_process *process)
+{
+	etm_array__for_each(&process->spaces, space) {
+		if ((*space)->mappings.nr && seal_space(*space))
+			return -ENOMEM;
+	}
+	return 0;
 }
 
 void cs_process__exit(struct cs_process *process)
 {
 	etm_array__for_each(&process->spaces, space) {
-		free_mappings((*space)->mappings.rb_root.rb_node);
+		etm_array__for_each(&(*space)->mappings, mapping)
+			cs_mapping__delete(*mapping);
+		etm_array__free(&(*space)->mappings);
+		etm_array__free(&(*space)->bounds);
+		free((*space)->lists);
+		free((*space)->first);
 		free(*space);
 	}
 	etm_array__free(&process->spaces);
@@ -176,66 +320,77 @@ static void consider(struct cs_view *view, struct cs_mapping *mapping)
 	if (view->mapping && !same_code(view->mapping, mapping))
 		view->ambiguous = true;
 	view->mapping = view->mapping ?: mapping;
-	view->start = max(view->start, mapping->start);
-	view->last = min(view->last, mapping->last);
 }
 
-/* Consider what was at @address at the start of @when, and what was put there during it. */
-static void look(struct cs_view *view, const struct cs_space *space, u64 address,
-		 struct cs_span when)
+/* Consider what was put at @address during @when, and return what was there before. */
+static struct cs_mapping *look(struct cs_view *view, const struct cs_space *space, u64 address,
+			       struct cs_span when)
 {
-	struct cs_mapping *settled = NULL;
+	size_t below = bounds_below(space, address), nr_bounds = space->bounds.nr;
+	struct cs_mapping *const *lists = space->lists, *settled = NULL;
 
-	for (; space && !settled; space = space->parent) {
-		space__for_each_overlap(space, mapping, address, address) {
-			if (mapping->born <= when.from) {
-				if (!settled || mapping->order > settled->order)
-					settled = mapping;
-			} else if (mapping->born <= when.to) {
-				consider(view, mapping);
-			}
-		}
-		when.from = when.to = space->born;
+	if (below)
+		view->start = max(view->start, space->bounds.at[below - 1]);
+	if (below < nr_bounds)
+		view->last = min(view->last, space->bounds.at[below] - 1);
+	if (!below || below == nr_bounds)
+		return NULL;
+
+	for (size_t node = nr_bounds - 1 + below - 1; node; node /= 2) {
+		size_t first = space->first[node], end = space->first[node + 1];
+		size_t at = etm_bisect(i, first, end, lists[i]->born <= when.from);
+
+		if (at > first && (!settled || lists[at - 1]->order > settled->order))
+			settled = lists[at - 1];
+		for (; at < end && lists[at]->born <= when.to && !view->ambiguous; at++)
+			consider(view, lists[at]);
 	}
-	if (settled)
-		consider(view, settled);
+	return settled;
 }
 
-/* Shrink the view until no mapping that misses @address reaches into it. */
-static void narrow(struct cs_view *view, const struct cs_space *space, u64 address, u64 until)
+/* The index of the space that the process had at @time. It must have one. */
+static size_t space_at(const struct cs_process *process, u64 time)
 {
-	for (; space; until = space->born, space = space->parent) {
-		u64 start = view->start, last = view->last;
-
-		space__for_each_overlap(space, mapping, start, last) {
-			if (mapping->born > until || same_code(mapping, view->mapping))
-				continue;
-			if (mapping->last < address)
-				view->start = max(view->start, mapping->last + 1);
-			else if (mapping->start > address)
-				view->last = min(view->last, mapping->start - 1);
-		}
-	}
+	return etm_bisect(i, 1, process->spaces.nr, process->spaces.at[i]->born <= time) - 1;
 }
 
 struct cs_view cs_process__view(const struct cs_process *process, u64 address,
 				struct cs_span when)
 {
-	struct cs_space *const *spaces = process->spaces.at;
 	struct cs_view view = { .last = ~0ULL };
-	size_t first, end;
+	size_t first, last;
 
 	if (!process->spaces.nr)
 		return view;
 
-	first = etm_bisect(i, 1, process->spaces.nr, spaces[i]->born <= when.from) - 1;
-	end = etm_bisect(i, first + 1, process->spaces.nr, spaces[i]->born <= when.to);
-	for (size_t i = first; i < end; i++)
-		look(&view, spaces[i], address, when);
+	first = space_at(process, when.from);
+	last = max(first, space_at(process, when.to));
+	for (size_t i = first; i <= last; i++) {
+		const struct cs_space *space = process->spaces.at[i];
+		struct cs_mapping *settled = look(&view, space, address, when);
+
+		for (; !settled && space->parent; space = space->parent)
+			settled = look(&view, space->parent, address,
+				       (struct cs_span){ space->born, space->born });
+		if (settled)
+			consider(&view, settled);
+	}
 	if (view.ambiguous)
 		view.mapping = NULL;
-
-	for (size_t i = first; i < end && view.mapping; i++)
-		narrow(&view, spaces[i], address, when.to);
 	return view;
+}
+
+bool cs_process__replaced(const struct cs_process *process, u64 start, u64 last,
+			  struct cs_span when)
+{
+	struct cs_view view;
+
+	if (process->spaces.nr && space_at(process, when.from) < space_at(process, when.to))
+		return true;
+
+	for (;; start = view.last + 1) {
+		view = cs_process__view(process, start, when);
+		if (view.ambiguous || view.last >= last)
+			return view.ambiguous;
+	}
 }

@@ -45,6 +45,7 @@ void cs_recording__exit(struct cs_recording *rec)
 	for (size_t i = 0; i < ARRAY_SIZE(rec->lanes); i++)
 		etm_array__free(&rec->lanes[i].extents);
 	cs_threads__exit(&rec->threads);
+	cs_text__exit(&rec->text);
 }
 
 struct cs_cpu *cs_recording__cpu(const struct cs_recording *rec, int nr)

@@ -18,6 +18,7 @@
 #include "clock.h"
 #include "coverage.h"
 #include "stream.h"
+#include "text.h"
 #include "threads.h"
 
 struct perf_session;
@@ -69,6 +70,7 @@ struct cs_cpu {
  * @cpus: those with a number, in order, and then those of threads.
  * @nr_numbered: how many have a number.
  * @threads: by thread ID.
+ * @text: the kernel's code, and the vDSO.
  * @lanes: where the streams' bytes are in the file.
  */
 struct cs_recording {
@@ -89,6 +91,7 @@ struct cs_recording {
 	DECLARE_ETM_ARRAY(cpus, struct cs_cpu *);
 	size_t nr_numbered;
 	struct cs_threads threads;
+	struct cs_text text;
 	struct cs_lane lanes[ETM_NR_IDS];
 };
 

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Code that only the trace can vouch for. There are two kinds: a file with no build ID,
+ * and what a process had mapped before records were lost, which may have been those of
+ * an exec or a dlopen.
+ *
+ * A walk through the wrong code can survive for a while, as a return accepts any target.
+ * It does not survive for long. So before the first such code is used, a survey decodes
+ * chunks from all over the recording, and code that they contradict is not used for any.
+ * Chunks that the survey left out add their evidence before they are used.
+ *
+ * A chunk must give the same path each time. So verdicts are numbered, and one that comes
+ * after a chunk was first used does not apply to it.
+ */
+#ifndef __PERF_CS_TRUST_H
+#define __PERF_CS_TRUST_H
+
+#include "util/cs-etm-engine/recording/recording.h"
+#include "images.h"
+
+/**
+ * struct cs_doubt - code in doubt that the current chunk has used.
+ * @start: where it was...
+ * @size: ...and how much of it.
+ * @context: who ran it.
+ * @file: its file.
+ * @process: whose mapping may be out of date, or NULL.
+ * @loss: if so, the lost records that make it so.
+ */
+struct cs_doubt {
+	u64 start, size;
+	struct etm_context context;
+	struct cs_file *file;
+	const struct cs_process *process;
+	struct cs_span loss;
+};
+
+/**
+ * struct cs_trust - for the whole session.
+ * @rec: the recording.
+ * @images: for its errors, and to keep the survey quiet.
+ * @losses: when records were lost on any CPU, once @has_losses is set.
+ * @has_losses: see above.
+ * @doubts: of the current chunk.
+ * @chunks: what each chunk that had doubts has been through.
+ * @outdated: by process, the loss after which its older mappings are not used.
+ * @nr_verdicts: so far.
+ * @horizon: how many of them apply to the current chunk.
+ * @faults: chunks with a fault that no doubt explains, which show how noisy the trace is.
+ * @surveyed: the survey has begun.
+ */
+struct cs_trust {
+	const struct cs_recording *rec;
+	struct cs_images *images;
+	struct cs_timeset losses;
+	bool has_losses;
+	DECLARE_ETM_ARRAY(doubts, struct cs_doubt);
+	struct hashmap chunks;
+	struct hashmap outdated;
+	unsigned int nr_verdicts;
+	unsigned int horizon;
+	unsigned int faults;
+	bool surveyed;
+};
+
+void cs_trust__init(struct cs_trust *trust, const struct cs_recording *rec,
+		    struct cs_images *images);
+void cs_trust__exit(struct cs_trust *trust);
+
+enum cs_verdict {
+	CS_VERDICT_NONE,
+	CS_VERDICT_FILE,	/* the file is not the one that ran */
+	CS_VERDICT_MAPPING,	/* the process had mapped something else by then */
+};
+
+/* The current chunk wants @region. For user code, @mapping is what @process had during @when. */
+enum cs_verdict cs_trust__ask(struct cs_trust *trust, const struct etm_context *context,
+			      const struct etm_region *region, const struct cs_process *process,
+			      const struct cs_mapping *mapping, struct cs_span when);
+
+/* Replace the contents of @path. Returns 0 or a negative errno. */
+typedef int (*cs_decode_t)(void *data, struct cs_stream *stream, struct cs_chunk *chunk,
+			   struct etm_path *path);
+
+/* Call @decode for @chunk; and where code is in doubt, for other chunks and for this one again. */
+int cs_trust__decode(struct cs_trust *trust, cs_decode_t decode, void *data,
+		     struct cs_stream *stream, struct cs_chunk *chunk, struct etm_path *path);
+
+#endif /* __PERF_CS_TRUST_H */
