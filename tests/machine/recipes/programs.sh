@@ -8,10 +8,12 @@ guest_packages python3-minimal
 # shellcheck disable=SC2016 # the guest expands this
 SHELL_LOOP='for i in {1..6}; do echo $i | sed s/1/2/ | grep -c .; done'
 
-for mode in threads syscalls vdso faults signals migrate pingpong fork dlopen thread-exec rename; do
+for mode in threads syscalls vdso faults signals migrate pingpong fork dlopen rename; do
 	recipe $mode "perf record $USER_TRACE -- work $mode 1000"
 done
 recipe churn "perf record $USER_TRACE -- work churn 8"
+# The context ID, which the truth goes by, stays the old TID until the next switch. So allow none.
+recipe thread-exec "perf record $USER_TRACE -- chrt -f 1 work thread-exec 1000" score=--any-tid
 recipe shell "perf record $USER_TRACE -- bash -c '$SHELL_LOOP'"
 recipe python "perf record -e cs_etm//u -e cycles/period=100003/u -- \
 	python3 -S -c 'print(sum(i * i % 7 for i in range(50000)))'"

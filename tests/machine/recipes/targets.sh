@@ -8,8 +8,10 @@ recipe one-cpu "perf record -C 0 $USER_TRACE -- work migrate 1000"
 recipe other-cpu "perf record -C 0 $USER_TRACE -- taskset 2 work migrate 200"
 recipe attach "work server & sleep 0.005; perf record $USER_TRACE -p \$! -- sleep 0.02"
 recipe wide-dense "perf record -a -e cs_etm//u -e cycles/period=503/u -- work pool 500"
-recipe container-wide "perf record -a -m,64K $USER_TRACE -- unshare -pf work threads 1000"
+recipe container-wide "perf record -a -m,64K $USER_TRACE -- unshare -pf work threads 1000" \
+	score='--whole 90' may_say='AUX data lost|were lost'
 
+# After the last range, perf ends the workload, and itself by the same signal.
 TOGGLED='-e cs_etm//u -e cycles/period=1009/u -D 1-3,5-7,9-11,13-15,17-19,21-23,25-27,29-31'
-recipe toggled "perf record $TOGGLED -- bash -c 'work server & sleep 0.04; kill \$!'"
-recipe toggled-wide "perf record -a $TOGGLED -- bash -c 'work server & sleep 0.04; kill \$!'"
+recipe toggled "perf record $TOGGLED -- work server || [ \$? = 143 ]" may_say=Terminated
+recipe toggled-wide "perf record -a $TOGGLED -- work server || [ \$? = 143 ]" may_say=Terminated
