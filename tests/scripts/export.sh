@@ -16,6 +16,8 @@ make_scratch
 flags=("$@")
 linux=$SCRATCH/linux
 obj=$SCRATCH/obj
+# With ccache, this copy can share objects with the other builds.
+export CCACHE_BASEDIR=$SCRATCH
 mapfile -t patches < <(series)
 mapfile -t groups < <(series_names)
 

@@ -15,6 +15,8 @@ clone=$SCRATCH/clone
 prefix=$SCRATCH/prefix
 recording=$SCRATCH/recording
 export CS_SIM_CACHE=$SCRATCH/sim
+# With ccache, the clone can share objects with the checkout.
+export CCACHE_BASEDIR=$clone
 
 list_tests() {
 	"$1" test list CoreSight 2>&1 | cut -d: -f2-
