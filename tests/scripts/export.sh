@@ -21,6 +21,11 @@ export CCACHE_BASEDIR=$SCRATCH
 mapfile -t patches < <(series)
 mapfile -t groups < <(series_names)
 
+# If perf's build saw a repository, it would make a new version at each commit.
+git() {
+	command git --git-dir="$SCRATCH/git" --work-tree="$linux" "$@"
+}
+
 # Only what perf builds from and what the patches change. git tracks just the latter.
 copy_base() {
 	mkdir "$linux"
@@ -29,6 +34,7 @@ copy_base() {
 	printf '%s\n' Makefile $(<tools/perf/MANIFEST) | cat - <(patched_files "${patches[@]}") |
 		rsync -rlp --chmod=u+w --ignore-missing-args --files-from=- . "$linux"
 	cd "$linux"
+	"$TOP/scripts/tree/version.sh" .
 	git init -q
 	patched_files "${patches[@]}" | git add --force --pathspec-from-file=-
 	git commit -qm base
@@ -68,7 +74,7 @@ together_they_give_the_assembled_tree() {
 	merge "${groups[@]}"
 	same "$({ patched_files "${patches[@]}"; overlay_files; } | sort)" "$(git ls-files | sort)"
 	git ls-files | while read -r file; do
-		git diff --no-index --exit-code "$file" "$BUILD/linux/$file"
+		command git diff --no-index --exit-code "$file" "$BUILD/linux/$file"
 	done
 }
 
