@@ -24,7 +24,7 @@ make_scratch() {
 	trap 'rm -rf "$SCRATCH"' EXIT
 }
 
-# kernel_version TREE: prints a version like 7.3.8, and nothing for other folders.
+# kernel_version TREE: prints a version like 7.3.11, and nothing for other folders.
 kernel_version() {
 	[[ -d $1/tools/perf && -f $1/Makefile ]] || return 0
 	awk '/^(VERSION|PATCHLEVEL|SUBLEVEL) =/ { printf "%s%s", n++ ? "." : "", $3 }' "$1/Makefile"

@@ -3,7 +3,7 @@
 #
 # version.sh TREE
 #
-# Make the perf built from TREE call itself 7.3.8.lastbranch.gCOMMIT. The
+# Make the perf built from TREE call itself 7.3.11.lastbranch.gCOMMIT. The
 # kernel's version stays in front, where other programs look for it.
 
 # shellcheck source=scripts/lib.sh
