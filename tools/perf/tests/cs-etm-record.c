@@ -7,13 +7,17 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <sys/stat.h>
 #include <internal/lib.h>
 #include <linux/kernel.h>
+#include <linux/time64.h>
 
 #include "tests.h"
 #include "util/auxtrace.h"
+#include "util/auxtrace-marks.h"
+#include "util/auxtrace-watch.h"
 #include "util/cs-etm-record.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -244,12 +248,131 @@ static int test__group_moved_to_front(struct test_suite *test __maybe_unused,
 	return TEST_OK;
 }
 
+static int test__snapshot_size(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const struct { u64 old, head, start; } cases[] = {
+		{ 0, 100, 0 },
+		{ 4000, 4200, 4000 },		/* past the end, with nothing overwritten */
+		{ 100, 4196, 100 },
+		{ 100, 4200, 104 },
+		{ 0, 41000, 41000 - 4096 },
+	};
+	struct auxtrace_mmap buffer = { .len = 4096 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		u64 old = cases[i].old, head = cases[i].head;
+
+		cs_etm_record__find_snapshot(/*itr=*/NULL, /*idx=*/0, &buffer, /*data=*/NULL,
+					     &head, &old);
+		TEST_ASSERT_VAL("the newest bytes", old == cases[i].start && head == cases[i].head);
+	}
+	return TEST_OK;
+}
+
+/* What was given to keep_record(). */
+static struct {
+	size_t nr;
+	struct { u32 type; u64 first_word; } at[8];
+} written;
+
+static int keep_record(const struct perf_tool *tool __maybe_unused, union perf_event *event,
+		       struct perf_sample *sample __maybe_unused,
+		       struct machine *machine __maybe_unused)
+{
+	if (written.nr == ARRAY_SIZE(written.at))
+		return -ENOSPC;
+
+	written.at[written.nr].type = event->header.type;
+	memcpy(&written.at[written.nr++].first_word, &event->header + 1, sizeof(u64));
+	return 0;
+}
+
+static u64 monotonic_time(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+static int test__marks(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	u64 enabled_at, disabled_at, enabled_again_at;
+	struct auxtrace_marks marks;
+	struct recording rec;
+
+	TEST_ASSERT_VAL("set-up", !recording__init(&rec, "test_etm4//u,cpu-clock:u", 0));
+	rec.opts.use_clockid = true;
+	rec.opts.clockid = CLOCK_MONOTONIC;
+	rec.opts.target.initial_delay = -1;
+	written.nr = 0;
+	auxtrace_marks__init(&marks, rec.etm, &rec.opts, /*page=*/NULL, /*tool=*/NULL, keep_record);
+	auxtrace_marks__update(&marks);
+
+	rec.etm->disabled = false;
+	enabled_at = monotonic_time();
+	auxtrace_marks__update(&marks);
+	auxtrace_marks__update(&marks);
+
+	auxtrace_marks__may_stop(&marks);
+	disabled_at = monotonic_time();
+	rec.etm->disabled = true;
+	auxtrace_marks__may_stop(&marks);
+	auxtrace_marks__update(&marks);
+
+	rec.etm->disabled = false;
+	enabled_again_at = monotonic_time();
+	auxtrace_marks__close(&marks);
+	auxtrace_marks__close(&marks);
+	evlist__put(rec.evlist);
+
+	TEST_ASSERT_EQUAL("marks", (int)written.nr, 4);
+	for (size_t i = 0; i < written.nr; i++) {
+		TEST_ASSERT_EQUAL("type", written.at[i].type,
+				  (i % 2 ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE));
+	}
+	TEST_ASSERT_VAL("on after the enabling", written.at[0].first_word >= enabled_at);
+	TEST_ASSERT_VAL("off before the disabling", written.at[1].first_word <= disabled_at);
+	TEST_ASSERT_VAL("on again", written.at[2].first_word >= enabled_again_at);
+	return TEST_OK;
+}
+
+/* The end of a ring buffer can split a record between any two words. */
+static int test__watch(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct perf_event_header hw_id = { .type = PERF_RECORD_AUX_OUTPUT_HW_ID, .size = 24 };
+	struct perf_event_header large = { .type = PERF_RECORD_MMAP2, .size = 200 };
+	u64 words[3 + 25 + 3] = { [1] = 0x10, [29] = 0x12 };
+
+	memcpy(&words[0], &hw_id, sizeof(hw_id));
+	memcpy(&words[3], &large, sizeof(large));
+	memcpy(&words[9], &hw_id, sizeof(hw_id));	/* only looks like one */
+	memcpy(&words[28], &hw_id, sizeof(hw_id));
+
+	for (size_t split = 0; split < ARRAY_SIZE(words); split++) {
+		struct auxtrace_watch *watch = auxtrace_watch__new(/*trace=*/NULL, false);
+
+		written.nr = 0;
+		auxtrace_watch__feed(watch, words, split * sizeof(u64));
+		auxtrace_watch__feed(watch, words + split, sizeof(words) - split * sizeof(u64));
+		auxtrace_watch__synthesize(watch, /*tool=*/NULL, keep_record, /*machine=*/NULL);
+		auxtrace_watch__delete(watch);
+
+		TEST_ASSERT_VAL("both IDs", written.nr == 2 && written.at[0].first_word == 0x10 &&
+					    written.at[1].first_word == 0x12);
+	}
+	return TEST_OK;
+}
+
 static struct test_case tests__cs_etm_record[] = {
 	TEST_CASE("Defaults beside sampling events", defaults),
 	TEST_CASE("AUX sample sizes and modes", aux_sample_options),
 	TEST_CASE_REASON("AUX samples that the driver refuses", aux_sample_driver,
 			 "cannot open events"),
 	TEST_CASE("A trace group that was not named first", group_moved_to_front),
+	TEST_CASE("Snapshots of a buffer that has wrapped", snapshot_size),
+	TEST_CASE("Marks of when the trace was on", marks),
+	TEST_CASE("Hardware IDs for the next file", watch),
 	{ .name = NULL, }
 };
 

@@ -2,16 +2,32 @@
 #include "cs-etm-record.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 #include <internal/lib.h>
+#include <linux/coresight-pmu.h>
 #include <perf/cpumap.h>
 
 #include "../perf-sys.h"
+#include "auxtrace.h"
 #include "debug.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "evsel_config.h"
 #include "pmu.h"
 #include "record.h"
+
+struct evsel *cs_etm_record__event(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel->pmu && !strcmp(evsel->pmu->name, CORESIGHT_ETM_PMU_NAME))
+			return evsel;
+	}
+
+	return NULL;
+}
 
 static bool has_sampling_event(struct evsel *etm)
 {
@@ -59,6 +75,39 @@ void cs_etm_record__set_defaults(struct evsel *etm, struct record_opts *opts)
 	}
 }
 
+void cs_etm_record__track(struct evsel *tracking, struct record_opts *opts)
+{
+	/* Code may be mapped after perf has read /proc, and before it enables the trace. */
+	if (target__has_task(&opts->target))
+		tracking->immediate = true;
+
+	/* This time stands still on a CPU that went offline. All events must be read alike. */
+	if (target__has_cpu(&opts->target))
+		opts->running_time = true;
+}
+
+int cs_etm_record__check_overwrite(struct evsel *etm, const struct record_opts *opts)
+{
+	const struct evsel_config_term *term = evsel__get_config_term(etm, OVERWRITE);
+
+	if (!opts->overwrite && !(term && term->val.overwrite))
+		return 0;
+
+	pr_err("CoreSight trace and the records that decode it cannot go in an overwritten ring buffer.\n"
+	       "  To keep only the newest, use -Se, and put the overwrite term on the sampling event alone.\n");
+	return -EINVAL;
+}
+
+int cs_etm_record__find_snapshot(struct auxtrace_record *itr __maybe_unused, int idx __maybe_unused,
+				 struct auxtrace_mmap *mm, unsigned char *data __maybe_unused,
+				 u64 *head, u64 *old)
+{
+	/* Every sink's driver counts the head up, and never wraps it. */
+	if (*head - *old > mm->len)
+		*old = *head - mm->len;
+	return 0;
+}
+
 /* Returns 0 or a negative errno. */
 static int try_member(int leader_fd, u32 aux_sample_size)
 {
@@ -89,6 +138,7 @@ static bool driver_refuses_aux_samples(const struct evsel *etm)
 	struct perf_event_attr attr = {
 		.size		= sizeof(attr),
 		.type		= etm->core.attr.type,
+		.config2	= etm->core.attr.config2,	/* names the sink */
 		.disabled	= 1,
 		.exclude_kernel	= 1,
 		.exclude_hv	= 1,
@@ -127,7 +177,8 @@ int cs_etm_record__check_aux_sample(struct evsel *etm, const struct record_opts 
 
 	if (driver_refuses_aux_samples(etm)) {
 		pr_err("This kernel's CoreSight driver cannot put trace in samples (--aux-sample).\n"
-		       "Record continuous trace, or windows of it with aux-action, instead.\n");
+		       "  That needs a TRBE sink, and a kernel whose TRBE driver supports AUX sampling.\n"
+		       "  Record continuous trace, or windows of it with aux-action, instead.\n");
 		return -EOPNOTSUPP;
 	}
 

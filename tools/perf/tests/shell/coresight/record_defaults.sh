@@ -60,3 +60,11 @@ expect "sample time and CPU" '^ +sample_type +IP\|TID\|TIME\|.*CPU.*PERIOD'
 record --per-thread --no-sample-cpu -e cs_etm/contextid=0/u -e cpu-clock:u
 expect "the user's choice of terms" '^ +config +0x10\b'
 expect "the user's choice of fields" '^ +sample_type +IP\|TID\|TIME\|(ID\|)?PERIOD'
+
+record -e cs_etm//u -e cpu-clock:u
+expect "failure without the trace" "Failure to open 'cs_etm//u', so nothing was recorded"
+
+record --overwrite -e cs_etm//u
+expect "refusal of --overwrite" 'overwritten ring buffer'
+record -e cs_etm/overwrite/u
+expect "refusal of the overwrite term" 'overwritten ring buffer'
