@@ -9,6 +9,8 @@
 #include "util/cs-etm-engine/output/attach.h"
 #include "util/cs-etm-engine/output/synth.h"
 #include "util/data.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "engine.h"
@@ -40,6 +42,17 @@ static bool has_old_units(const struct cs_engine_params *params)
 	return false;
 }
 
+static bool has_trace_event(const struct cs_engine_params *params)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(params->session->evlist, evsel) {
+		if (evsel->core.attr.type == params->pmu_type)
+			return true;
+	}
+	return false;
+}
+
 static int choose_back_end(struct etm_decoder *decoder)
 {
 	const char *name = perf_config_get("cs-etm.decoder");
@@ -63,6 +76,10 @@ static int start(struct cs_engine *engine, const struct cs_engine_params *params
 		return 0;
 
 	err = choose_back_end(&engine->cache.decoder) ?: cs_recording__load(&engine->rec, params);
+	/* The session is about to stop, and an interrupt is no error. */
+	if (err == -EINTR)
+		return 0;
+
 	if (!err && attaches(opts)) {
 		err = cs_attach__check(&engine->rec, opts);
 		engine->attach = err ? NULL : cs_attach__new(&engine->cache, opts);
@@ -81,8 +98,8 @@ int cs_engine__new(struct cs_engine **engine, const struct cs_engine_params *par
 
 	*engine = NULL;
 	if (perf_data__is_pipe(params->session->data) && !params->opts->dont_decode) {
-		ui__error(CS_PREFIX "Trace cannot be decoded from a pipe, as that takes two passes.\n"
-			  "  Record to a file, or make one with 'perf inject -i - -o FILE'. To skip the trace, use --no-itrace.\n");
+		ui__error(CS_PREFIX "This command cannot decode trace from this pipe, as that takes two passes.\n"
+			  "  Make a file of it with 'perf inject -i - -o FILE'.\n");
 		return -EINVAL;
 	}
 	if (dump_trace && !params->opts->dont_decode)
@@ -92,6 +109,12 @@ int cs_engine__new(struct cs_engine **engine, const struct cs_engine_params *par
 		if (!attaches(params->opts))
 			return 0;
 		ui__error(CS_PREFIX "--itrace=L and G need ETMv4 or ETE trace. This is ETMv3 or PTM.\n");
+		return -EINVAL;
+	}
+
+	if (attaches(params->opts) && !has_trace_event(params)) {
+		ui__error(CS_PREFIX "There is no trace for --itrace=L or G: perf record could not open the cs_etm event.\n"
+			  "  Record again while no other perf is using it.\n");
 		return -EINVAL;
 	}
 

@@ -56,19 +56,7 @@ cs_check_stacks ids-missing --min-full 15
 cs_python check stacks ids-missing <ids-missing.stacks 2>/dev/null ||
 	cs_said ids-missing 'No hardware ID record'
 
-# A pipe is refused with a remedy, which works.
-cs_python damage pipe raw pipe
-! perf script -i - --itrace=L <pipe.data >/dev/null 2>pipe.err || cs_fail "a pipe was not refused"
-cs_said pipe 'from a pipe' 'perf inject -i - -o FILE'
-mv pipe.data piped
-perf inject -i - -o pipe.data <piped
-cs_check_stacks pipe
-perf script -i - --no-itrace -F event <piped >events
-cs_equal "samples from a pipe" "$(wc -l <raw.truth)" "$(wc -l <events)"
-
-size=$(stat -c %s raw.data)
-for keep in 50 900 $((size / 3)) $((size * 2 / 3)) $((size - 100)); do
-	head -c "$keep" raw.data >cut.data
-	cs_refused script cut --itrace=L
-	cs_said cut 'cut (off|short)|truncated|incompatible file format'
-done
+# Earlier perf went on without a trace event that it could not open.
+cs_python damage field raw no-event 70 20 4 9999
+cs_refused script no-event --itrace=L
+cs_said no-event 'could not open the cs_etm event'

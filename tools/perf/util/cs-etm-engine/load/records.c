@@ -6,17 +6,15 @@
 
 #include "util/compress.h"
 #include "util/cs-etm-engine/recording/recording.h"
-#include "util/etm-decoder/array.h"
+#include "util/data.h"
 #include "util/event.h"
 #include "util/session.h"
+#include "util/tool.h"
 #include "records.h"
 
 /* A fault can map a whole large folio. */
 #define RESIDENT_BLOCK		SZ_2M
 #define RESIDENT_MAX_BLOCKS	16
-
-/* perf record compresses one ring buffer at a time. */
-#define MAX_UNPACKED		SZ_1G
 
 struct walk {
 	peek_events_cb_t fn;
@@ -24,7 +22,7 @@ struct walk {
 	int err;
 	struct cs_resident resident;
 	struct zstd_data zstd;
-	DECLARE_ETM_ARRAY(unpacked, u8);	/* left over: the start of a split record */
+	struct decomp_data unpacked;
 };
 
 void cs_resident__touch(struct cs_resident *resident, struct perf_session *session, u64 offset)
@@ -39,49 +37,55 @@ void cs_resident__touch(struct cs_resident *resident, struct perf_session *sessi
 		madvise(session->one_mmap_addr, session->one_mmap_size, MADV_DONTNEED);
 }
 
-static bool unpack(struct walk *walk, struct perf_session *session, union perf_event *event)
+/* The session keeps all that it unpacks. The walk needs only the last, which may end mid-record. */
+static void free_unpacked(struct walk *walk, const struct decomp *keep)
 {
-	size_t room = min_t(size_t, perf_session__env(session)->comp_mmap_len, MAX_UNPACKED);
-	bool padded = event->header.type == PERF_RECORD_COMPRESSED2;
-	size_t skip = padded ? sizeof(event->pack2) : sizeof(event->pack);
-	size_t size = event->header.size - skip;
+	while (walk->unpacked.decomp != keep) {
+		struct decomp *first = walk->unpacked.decomp;
 
-	if (!room || event->header.size < skip || session->header.needs_swap)
-		return false;
-	if (padded)
-		size = min_t(u64, size, event->pack2.data_size);
+		walk->unpacked.decomp = first->next;
+		munmap(first, first->mmap_len);
+	}
+}
 
-	walk->err = etm_array__reserve(&walk->unpacked, room);
-	if (walk->err)
-		return false;
-	size = zstd_decompress_stream(&walk->zstd, (u8 *)event + skip, size,
-				      walk->unpacked.at + walk->unpacked.nr, room);
-	walk->unpacked.nr += size;
-	return size;
+/* Have the tool unpack it as it will for the session, but into the walk's own stream. */
+static struct decomp *unpack(struct walk *walk, struct perf_session *session,
+			     union perf_event *packed, u64 offset)
+{
+	struct decomp_data *active = session->active_decomp;
+	const struct perf_tool *tool = session->tool;
+	int err;
+
+	if (session->header.needs_swap || perf_tool__compressed_is_stub(tool))
+		return NULL;
+
+	session->active_decomp = &walk->unpacked;
+	err = tool->compressed(tool, session, packed, offset, session->data->file.path);
+	session->active_decomp = active;
+	free_unpacked(walk, walk->unpacked.decomp_last);
+	return err ? NULL : walk->unpacked.decomp_last;
 }
 
 static int walk_compressed(struct walk *walk, struct perf_session *session,
 			   union perf_event *packed, u64 offset)
 {
-	size_t at = 0;
+	struct decomp *bytes = unpack(walk, session, packed, offset);
 
-	if (!unpack(walk, session, packed))
+	if (!bytes)
 		return -1;
 
-	while (!walk->err && walk->unpacked.nr - at >= sizeof(struct perf_event_header)) {
-		union perf_event *event = (void *)(walk->unpacked.at + at);
+	while (!walk->err && bytes->size - bytes->head >= sizeof(struct perf_event_header)) {
+		union perf_event *event = (void *)(bytes->data + bytes->head);
 
 		if (!event->header.size || event->header.size % sizeof(u64))
 			return -1;
-		if (event->header.size > walk->unpacked.nr - at)
+		if (event->header.size > bytes->size - bytes->head)
 			break;
 		if (event->header.type < PERF_RECORD_USER_TYPE_START &&
 		    !perf_event__too_small(event, NULL))
 			walk->err = walk->fn(session, event, offset, walk->data);
-		at += event->header.size;
+		bytes->head += event->header.size;
 	}
-	walk->unpacked.nr -= at;
-	memmove(walk->unpacked.at, walk->unpacked.at + at, walk->unpacked.nr);
 	return walk->err;
 }
 
@@ -98,6 +102,11 @@ static int walk_record(struct perf_session *session, union perf_event *event, u6
 		       void *data)
 {
 	struct walk *walk = data;
+
+	if (session_done()) {
+		walk->err = -EINTR;
+		return walk->err;
+	}
 
 	cs_resident__touch(&walk->resident, session, offset);
 	if (event->header.type == PERF_RECORD_COMPRESSED ||
@@ -116,12 +125,12 @@ static int walk_record(struct perf_session *session, union perf_event *event, u6
 
 int cs_records__walk(struct perf_session *session, peek_events_cb_t fn, void *data)
 {
-	struct walk walk = { .fn = fn, .data = data };
+	struct walk walk = { .fn = fn, .data = data, .unpacked.zstd_decomp = &walk.zstd };
 
 	zstd_init(&walk.zstd, 0);
 	perf_session__peek_events(session, session->header.data_offset, session->header.data_size,
 				  walk_record, &walk);
 	zstd_fini(&walk.zstd);
-	etm_array__free(&walk.unpacked);
+	free_unpacked(&walk, /*keep=*/NULL);
 	return walk.err;
 }

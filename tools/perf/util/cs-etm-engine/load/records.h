@@ -10,8 +10,8 @@
 
 /*
  * A record from inside a compressed one is given that one's offset. Returns 0,
- * -ENOMEM or the first error of @fn. Damage just ends the walk: the session
- * reports it when it gets there.
+ * -EINTR after SIGINT, or the first error of @fn. Damage just ends the walk: the
+ * session reports it when it gets there.
  */
 int cs_records__walk(struct perf_session *session, peek_events_cb_t fn, void *data);
 
