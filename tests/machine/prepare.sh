@@ -46,7 +46,7 @@ get_debian_kernel() {
 
 	[ ! -d "$folder" ] || return 0
 	rm -rf "$folder.new"
-	series=$(kernel_series "$BUILD/base")
+	series=$(kernel_version "$BUILD/base" | cut -d . -f 1,2)
 	release=$(apt "${archive[@]}" cache pkgnames "linux-binary-$series." |
 		sed -n 's/^linux-binary-\(.*deb[0-9]*-arm64\)$/\1/p' | sort -V | tail -n 1)
 	[ -n "$release" ] || die "$KERNEL_SUITE has no Linux $series. Build one with KERNEL=base."
