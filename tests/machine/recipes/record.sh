@@ -3,6 +3,9 @@
 #
 # What perf record writes, refuses and says, and the remedies that it gives.
 
+# The second board, with perf's clock in its trace.
+SAME_CLOCK='MODEL_TS_MHZ=1000 MODEL_TS_STEP=1 MODEL_TS_ORIGIN=0'
+
 # count_records TYPE [OPTION...]
 count_records() {
 	decode script -D --no-itrace "${@:2}" | grep -cE "PERF_RECORD_$1\b"
@@ -32,8 +35,7 @@ recipe snapshot-whole "perf record -m,128K -Se $USER_TRACE -- taskset 1 work spi
 recipe overwrite "! perf record --overwrite $USER_TRACE -- true || exit
 	! perf record -e cs_etm/overwrite/u -- true || exit
 	perf record -m 2,64K -Se -e cs_etm//u -e cycles/period=10007,overwrite/u -- work spin 1000" \
-	says='overwritten ring buffer.* use -Se' may_say='Miscounted nr_mmaps' \
-	score='--whole 0 --lit 5'
+	says='overwritten ring buffer.* use -Se' score='--whole 0 --lit 5'
 
 recipe busy "perf record -a -o holder.data -e cs_etm/aux-action=start-paused/u -- \
 		bash -c '! perf record $USER_TRACE -- touch ran'
@@ -52,16 +54,16 @@ recipe switch-size "perf record --switch-output=300K -m,256K $USER_TRACE -- work
 	check='check_each_file 3'
 recipe switch-shared "perf record --switch-output=signal -C 0 $USER_TRACE -- \
 		taskset 1 bash -c 'work spin 100; kill -USR2 \$PPID; sleep 0.1; work spin 100'" \
-	boards=etr check='check_each_file 2'
+	boards=etr boot="$SAME_CLOCK" check='check_each_file 2 --itrace L64T'
 
-# check_each_file LEAST-NUMBER
+# check_each_file LEAST-NUMBER [SCORE OPTION...]
 check_each_file() {
 	local file files=(perf.data.2*)
 
 	[ ${#files[@]} -ge "$1" ]
 	for file in "${files[@]}"; do
 		[ "$(count_records AUX_OUTPUT_HW_ID -i "$file")" -ge 1 ]
-		[ "$(count_records SAMPLE -i "$file")" -eq 0 ] || score --data "$file" --whole 95
+		[ "$(count_records SAMPLE -i "$file")" -eq 0 ] || score --data "$file" --whole 95 "${@:2}"
 	done
 }
 
@@ -101,3 +103,17 @@ recipe killed "(perf record -z -m,128K $USER_TRACE -- \
 		bash -c 'work migrate 1000; kill -KILL \$PPID' || true) 2>/dev/null" \
 	says="cut off, as 'perf record' did not finish" may_say='samples got no branch history' \
 	score='--whole 30'
+
+# The formats of tracepoints come down a pipe before it is known to have trace.
+recipe piped-tracepoint "mount -t tracefs none /sys/kernel/tracing
+	perf record $USER_TRACE -e sched:sched_process_exit -o - -- work spin 100 | cat >perf.data
+	umount /sys/kernel/tracing" \
+	check='decode script --itrace=L | grep "sched_process_exit: comm=work" >/dev/null'
+
+# An ETR keeps only the end of a time slice. Each pause empties it.
+recipe long-slice "perf record -m,1M $USER_TRACE -- work spin 2000" boards=etr boot="$SAME_CLOCK" \
+	says='AUX data lost' says='trace or records were lost' score='--itrace L64T --whole 0 --lit 10'
+recipe long-slice-larger "perf record -m,8M $USER_TRACE -- work spin 2000" boards=etr \
+	boot="$SAME_CLOCK" score='--itrace L64T'
+recipe long-slice-paused "perf record -m,1M $(paused 83503 10007) -- work spin 2000" boards=etr \
+	boot="$SAME_CLOCK" score='--itrace L64T --lit 5'

@@ -18,6 +18,7 @@
 #include "util/auxtrace.h"
 #include "util/auxtrace-marks.h"
 #include "util/auxtrace-watch.h"
+#include "util/cs-etm-engine/engine.h"
 #include "util/cs-etm-record.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -26,6 +27,7 @@
 #include "util/pmu.h"
 #include "util/pmus.h"
 #include "util/record.h"
+#include "util/session.h"
 #include "util/util.h"
 
 #define TIMESTAMP(n)	((n) << 4)
@@ -364,6 +366,35 @@ static int test__watch(struct test_suite *test __maybe_unused, int subtest __may
 	return TEST_OK;
 }
 
+#ifdef HAVE_CSTRACE_SUPPORT
+static int interrupt_at_second(struct perf_session *session __maybe_unused,
+			       union perf_event *event __maybe_unused, u64 offset, void *nr_seen)
+{
+	++*(int *)nr_seen;
+	session_done = offset > 0;
+	return 0;
+}
+
+static int test__interrupted_walk(struct test_suite *test __maybe_unused,
+				  int subtest __maybe_unused)
+{
+	const struct perf_event_header round = { PERF_RECORD_FINISHED_ROUND, 0, sizeof(round) };
+	struct perf_event_header file[] __aligned(8) = { round, round, round, round };
+	struct perf_session session = {
+		.header.data_size	= sizeof(file),
+		.one_mmap		= true,
+		.one_mmap_addr		= file,
+		.one_mmap_size		= sizeof(file),
+	};
+	int nr_seen = 0, err = cs_engine__walk(&session, interrupt_at_second, &nr_seen);
+
+	session_done = 0;
+	TEST_ASSERT_EQUAL("error", err, -EINTR);
+	TEST_ASSERT_EQUAL("records", nr_seen, 2);
+	return TEST_OK;
+}
+#endif
+
 static struct test_case tests__cs_etm_record[] = {
 	TEST_CASE("Defaults beside sampling events", defaults),
 	TEST_CASE("AUX sample sizes and modes", aux_sample_options),
@@ -373,6 +404,9 @@ static struct test_case tests__cs_etm_record[] = {
 	TEST_CASE("Snapshots of a buffer that has wrapped", snapshot_size),
 	TEST_CASE("Marks of when the trace was on", marks),
 	TEST_CASE("Hardware IDs for the next file", watch),
+#ifdef HAVE_CSTRACE_SUPPORT
+	TEST_CASE("An interrupt ends the walk through the records", interrupted_walk),
+#endif
 	{ .name = NULL, }
 };
 

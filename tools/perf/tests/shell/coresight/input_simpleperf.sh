@@ -48,6 +48,13 @@ perf buildid-list -i perf.data | awk '$2 == "/usr/bin/mix" { print "0x" $1 "=a b
 decodes android
 cs_perf script android --itrace=b -F ip,sym | grep -w "$hottest" >/dev/null
 
+echo "A library inside an APK is named, and read once it is in the build ID cache"
+cs_python simpleperf perf app apk
+cs_branches app --itrace=b >/dev/null
+cs_said app '/b.apk!/lib/first.so is missing' 'perf buildid-cache -a'
+perf --buildid-dir "$PWD/symfs/.debug" buildid-cache -a symfs/usr/lib/libfirst.so
+decodes app
+
 echo "What cannot be read"
 cs_python simpleperf perf counted counted
 cs_perf script counted --itrace=b >/dev/null

@@ -5,7 +5,8 @@ usage: simpleperf.py FROM TO [HABIT...]
 
 init-map   what precedes the first timed record goes in a section, as with -a
 compress   as with -z: one stream of records, and a frame for each buffer of trace
-late-ids   most of the event IDs come in a record
+late-ids   the event IDs come in a record
+apk        a library is inside an APK
 counted    there is a section of counts in place of the trace, as with --decode-etm
 """
 
@@ -20,6 +21,8 @@ OSRELEASE, ARCH = 4, 6
 META_INFO, FILE2, BRANCH_LIST, INIT_MAP = 129, 132, 133, 134
 BUILD_ID_SIZE = 1 << 15
 BLOCK = 5001
+# The two are equally long.
+LIBRARY, IN_APK = b"/usr/lib/libfirst.so", b"/b.apk!/lib/first.so"
 
 
 def private(kind: int, body: bytes) -> Record:
@@ -84,6 +87,10 @@ def main(source: str, target: str, *habits: str) -> None:
     features[META_INFO] = "".join(text + "\0" for text in meta).encode()
     features[FILE2] = b"symbols"
 
+    if "apk" in habits:
+        for record in records:
+            record.body = record.body.replace(LIBRARY, IN_APK)
+        features[Feature.BUILD_ID] = features[Feature.BUILD_ID].replace(LIBRARY, IN_APK)
     if "init-map" in habits:
         features[INIT_MAP] = b"".join(record.pack() for record in early)
     else:
