@@ -10,7 +10,8 @@
 
 #define IOCTL_NS 3000
 
-static enum { ENABLED, DISABLING, DISABLED, ENABLING } state;
+static enum { ENABLED, DISABLING, DISABLED, ENABLING, COPYING, COPIED } state;
+static bool snapshot_due;
 static u64 next_time, cpu_index;
 static int event = OFF_TRACE;
 
@@ -48,18 +49,31 @@ void control__stop(void)
 
 void control__snapshot(void)
 {
-	bool was_tracing[opt.cpus];
+	snapshot_due = true;
+}
 
-	for_each_cpu(cpu)
-		was_tracing[cpu - machine.cpus] = cpu->tracing;
-	control__stop();
-	datafile__round();
-	for_each_cpu(cpu) {
-		if (was_tracing[cpu - machine.cpus])
-			driver__start(cpu);
+static void request(struct cpu *cpu, int off)
+{
+	cpu->wanted_off = off;
+	cpu->next_tick = MIN(cpu->next_tick, cpu->clock);
+}
+
+/* cs_etm alone is disabled while perf copies it. */
+static void step_snapshot(void)
+{
+	if (state == COPIED) {
+		mark(true);
+		state = ENABLED;
+		return;
 	}
 	if (state == ENABLED)
-		mark(true);
+		mark(false);
+	else
+		datafile__round();
+	state = state == ENABLED ? COPYING : COPIED;
+	snapshot_due = false;
+	for (struct cpu *cpu = machine.cpus; cpu < machine.cpus + opt.traced_cpus; cpu++)
+		request(cpu, state == COPYING ? OFF_TRACE : 0);
 }
 
 static void send_ioctl(void)
@@ -67,10 +81,8 @@ static void send_ioctl(void)
 	bool per_thread = opt.mode == MODE_PER_THREAD;
 
 	for_each_cpu(cpu) {
-		if (!per_thread && cpu != machine.cpus + cpu_index)
-			continue;
-		cpu->wanted_off = state == ENABLING ? cpu->off & ~event : cpu->off | event;
-		cpu->next_tick = MIN(cpu->next_tick, cpu->clock);
+		if (per_thread || cpu == machine.cpus + cpu_index)
+			request(cpu, state == ENABLING ? cpu->off & ~event : cpu->off | event);
 	}
 
 	event <<= 1;
@@ -82,11 +94,18 @@ static void send_ioctl(void)
 
 void control__run(u64 now)
 {
-	if (now < next_time)
+	bool snapshots = state >= COPYING || (state == ENABLED && snapshot_due);
+
+	if (now < next_time && !snapshots)
 		return;
+	/* An ioctl returns when its CPU has carried it out. */
 	for_each_cpu(cpu) {
 		if (cpu->off != cpu->wanted_off)
 			return;
+	}
+	if (snapshots) {
+		step_snapshot();
+		return;
 	}
 
 	if (state == ENABLED)

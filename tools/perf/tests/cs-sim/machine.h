@@ -195,7 +195,7 @@ void driver__handle_irq(struct cpu *cpu);
 void control__init(void);
 void control__start(void);
 void control__stop(void);
-/* A round of reading, with the trace disabled. */
+/* Asks for a round of reading, with the trace disabled. */
 void control__snapshot(void);
 /* Sends the CPUs what perf record asks for by @now. */
 void control__run(u64 now);
