@@ -13,6 +13,7 @@
 #include "util/cs-etm-engine/reason.h"
 #include "util/debug.h"
 #include "util/dso.h"
+#include "util/input/binary-cache.h"
 #include "util/symbol.h"
 #include "files.h"
 
@@ -184,10 +185,15 @@ void cs_file__try_symfs(struct cs_file *file, const char *path)
 
 void cs_file__try_cache(struct cs_file *file, const char *basename)
 {
-	char id[SBUILD_ID_SIZE], link[PATH_MAX], path[PATH_MAX];
+	char id[SBUILD_ID_SIZE], link[PATH_MAX], path[PATH_MAX], *listed;
 
 	if (!build_id__is_defined(&file->id))
 		return;
+
+	listed = binary_cache__find(&file->id);
+	if (listed)
+		cs_file__try(file, listed);
+	free(listed);
 
 	build_id__snprintf(&file->id, id, sizeof(id));
 	if (!build_id_cache__linkname(id, link, sizeof(link)))
