@@ -16,7 +16,7 @@ make_scratch
 flags=("$@")
 linux=$SCRATCH/linux
 obj=$SCRATCH/obj
-# With ccache, this copy can share objects with the other builds.
+# With ccache, a later run can use the objects of this one.
 export CCACHE_BASEDIR=$SCRATCH
 mapfile -t patches < <(series)
 mapfile -t groups < <(series_names)
