@@ -16,7 +16,6 @@ static void append(struct formatter *f, uint8_t byte, bool flag)
 	f->emit(f);
 	f->frame[FLAGS] = 0;
 	f->used = 0;
-	f->frames_since_id++;
 }
 
 static void append_data(struct formatter *f, uint8_t byte)
@@ -30,7 +29,7 @@ static void append_data(struct formatter *f, uint8_t byte)
 static void append_id(struct formatter *f, uint8_t trace_id)
 {
 	f->trace_id = trace_id;
-	f->frames_since_id = 0;
+	f->bytes_since_id = 0;
 
 	if (f->used % 2) {
 		/* The ID takes the place of the last data byte, which moves behind it. */
@@ -47,9 +46,10 @@ static void append_id(struct formatter *f, uint8_t trace_id)
 void formatter_put(struct formatter *f, uint8_t trace_id, uint8_t byte)
 {
 	/* The repeats let a decoder start in a buffer that has wrapped. */
-	if (trace_id != f->trace_id || (!f->used && f->frames_since_id >= settings.id_gap))
+	if (trace_id != f->trace_id || f->bytes_since_id >= settings.id_gap)
 		append_id(f, trace_id);
 	append_data(f, byte);
+	f->bytes_since_id++;
 }
 
 void formatter_flush(struct formatter *f)

@@ -18,7 +18,7 @@ struct formatter {
 	uint8_t frame[FRAME_SIZE];
 	int used;
 	uint8_t trace_id;
-	unsigned int frames_since_id;
+	unsigned int bytes_since_id;
 };
 
 void formatter_put(struct formatter *f, uint8_t trace_id, uint8_t byte);

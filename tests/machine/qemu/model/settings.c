@@ -50,6 +50,7 @@ void settings_read(void)
 		.ts_mhz		= ranged("MODEL_TS_MHZ", 3072000, 0, most),
 		.ts_step	= ranged("MODEL_TS_STEP", 4096, 1, most),
 		.ts_origin	= ranged("MODEL_TS_ORIGIN", 0x0790000000000000, 0, UINT64_MAX),
-		.id_gap		= ranged("MODEL_ID_GAP", 8, 1, most),
+		/* A Neoverse N1's does so in every eighth frame, at no fixed place. */
+		.id_gap		= ranged("MODEL_ID_GAP", 121, 1, most),
 	};
 }

@@ -34,7 +34,7 @@ struct settings {
 	uint64_t ts_step;	/* it advances by this many at once */
 	uint64_t ts_origin;	/* its value at power-on */
 
-	uint64_t id_gap;	/* the formatter repeats the trace ID after this many frames */
+	uint64_t id_gap;	/* the formatter repeats the trace ID after this many bytes */
 };
 
 extern struct settings settings;
