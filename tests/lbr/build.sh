@@ -21,7 +21,7 @@ SNAPSHOTS=(
 )
 
 mapfile -t patches < <(series | grep ^lbr)
-mapfile -t objects < <(patched_files "${patches[@]}" | sed -n 's/\.c$/.o/p')
+mapfile -t objects < <(patched_files "${patches[@]}" | sed -n '/^arch/s/\.c$/.o/p')
 
 # build ARCH: kbuild is silent unless something warns.
 build() {

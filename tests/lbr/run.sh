@@ -16,18 +16,25 @@ OBJ=$LBR_BUILD/obj
 BOOT_TIMEOUT=300
 
 INTEL=vendor=GenuineIntel,family=6
+DMR=vendor=GenuineIntel,family=19,model=1
 ZEN4=vendor=AuthenticAMD,family=25,model=17
-SPR_FEATURES=arch_perfmon,pdcm,arch_lbr,dtes64,pebs
+INTEL_FEATURES=arch_perfmon,pdcm,dtes64,bts
+SPR_FEATURES=$INTEL_FEATURES,arch_lbr,pebs
+# X86_FEATURE_ARCH_PERFMON_EXT has no name to set it by.
+PERFMON_EXT=$((12 * 32 + 8))
 ZEN4_FEATURES=perfctr_core,perfmon_v2,amd_lbr_v2
 
 # The name in model.c, what QEMU's CPU claims to be, and the features it lacks.
 MODELS=(
-	"haswell                   $INTEL,model=60  arch_perfmon,pdcm"
-	"skylake                   $INTEL,model=85  arch_perfmon,pdcm"
+	"haswell                   $INTEL,model=60  $INTEL_FEATURES"
+	"skylake                   $INTEL,model=85  $INTEL_FEATURES"
 	"sapphire-rapids           $INTEL,model=143 $SPR_FEATURES,xsaves"
 	"sapphire-rapids-no-xsaves $INTEL,model=143 $SPR_FEATURES"
+	"diamond-rapids            $DMR             $SPR_FEATURES,xsaves,$PERFMON_EXT"
 	"zen4                      $ZEN4            $ZEN4_FEATURES,amd_lbr_pmc_freeze"
 	"zen4-no-freeze            $ZEN4            $ZEN4_FEATURES"
+	"deep-intel                $INTEL,model=143 $SPR_FEATURES,xsaves"
+	"deep-amd                  $ZEN4            $ZEN4_FEATURES,amd_lbr_pmc_freeze"
 )
 
 build_kernel() {

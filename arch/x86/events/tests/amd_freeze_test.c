@@ -41,47 +41,50 @@ static void kernel_branches_keep_the_freeze(struct kunit *test)
 	EXPECT_BRANCHES(test, &user->sample, "u4..u0");
 }
 
-/* The event that was added last sets the filter for all of them. */
-static void shared_filter_with_kernel_freezes(struct kunit *test)
+static void expect_freeze_with_both(struct kunit *test, u64 first, u64 second)
 {
 	struct lbr_user *user;
 
 	require_amd_freeze(test);
-	user = lbr_open(test, ANY_USER);
-	lbr_open(test, ANY_USER | ANY_KERNEL);
+	user = lbr_open(test, first);
+	lbr_open(test, second);
 
 	sample_with_skid(test, user);
 
 	EXPECT_BRANCHES(test, &user->sample, "u4..u0");
 }
 
-static void shared_filter_without_kernel_does_not_freeze(struct kunit *test)
+static void kernel_event_added_last_freezes(struct kunit *test)
+{
+	expect_freeze_with_both(test, ANY_USER, ANY_USER | ANY_KERNEL);
+}
+
+static void kernel_event_added_first_freezes(struct kunit *test)
+{
+	expect_freeze_with_both(test, ANY_USER | ANY_KERNEL, ANY_USER);
+}
+
+static void expect_no_freeze_after_closing(struct kunit *test, u64 filter)
 {
 	struct lbr_user *user;
 
 	require_amd_freeze(test);
-	user = lbr_open(test, ANY_USER | ANY_KERNEL);
-	lbr_open(test, ANY_USER);
+	user = lbr_open(test, ANY_USER);
+	lbr_close(test, lbr_open(test, filter));
 
 	sample_with_skid(test, user);
 
 	EXPECT_BRANCHES(test, &user->sample, "u7..u0");
 }
 
-/* Once one of two events is gone, the driver no longer writes the filter. */
-static void unwritten_filter_keeps_the_freeze(struct kunit *test)
+static void no_freeze_once_a_user_event_is_gone(struct kunit *test)
 {
-	struct lbr_user *user, *other;
+	expect_no_freeze_after_closing(test, ANY_USER);
+}
 
-	require_amd_freeze(test);
-	user = lbr_open(test, ANY_USER);
-	other = lbr_open(test, ANY_USER);
-	lbr_close(test, other);
-	KUNIT_ASSERT_EQ(test, this_cpu_read(cpu_hw_events.lbr_select), 0);
-
-	sample_with_skid(test, user);
-
-	EXPECT_BRANCHES(test, &user->sample, "u4..u0");
+static void no_freeze_once_the_kernel_event_is_gone(struct kunit *test)
+{
+	expect_no_freeze_after_closing(test, ANY_KERNEL);
 }
 
 static void last_user_turns_the_freeze_off(struct kunit *test)
@@ -117,9 +120,10 @@ static void cpu_without_the_feature_is_left_alone(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(user_only_stack_reaches_the_ip),
 	KUNIT_CASE(kernel_branches_keep_the_freeze),
-	KUNIT_CASE(shared_filter_with_kernel_freezes),
-	KUNIT_CASE(shared_filter_without_kernel_does_not_freeze),
-	KUNIT_CASE(unwritten_filter_keeps_the_freeze),
+	KUNIT_CASE(kernel_event_added_last_freezes),
+	KUNIT_CASE(kernel_event_added_first_freezes),
+	KUNIT_CASE(no_freeze_once_a_user_event_is_gone),
+	KUNIT_CASE(no_freeze_once_the_kernel_event_is_gone),
 	KUNIT_CASE(last_user_turns_the_freeze_off),
 	KUNIT_CASE(cpu_without_the_feature_is_left_alone),
 	{}

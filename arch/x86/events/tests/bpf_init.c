@@ -222,11 +222,17 @@ static void snapshot_has_the_sampled_branches(void)
 
 static void snapshot_fails_without_an_lbr_user(void)
 {
-	struct session s = sample(false, true);
 	struct snapshot snapshot;
+	struct session s;
+
+	/* Leave branches in the program's buffer. */
+	finish(sample(true, true));
+	s = sample(false, true);
 
 	read_snapshot(&snapshot);
 	expect("the helper's result", snapshot.result, -ENOENT);
+	for (size_t i = 0; i < ARRAY_SIZE(snapshot.entries); i++)
+		expect("a source in the buffer", snapshot.entries[i].from, 0);
 	finish(s);
 }
 

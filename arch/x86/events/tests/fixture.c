@@ -53,6 +53,8 @@ static void overflow_handler(struct perf_event *event, struct perf_sample_data *
 
 	user->sample.nr = stack->nr;
 	memcpy(user->sample.entries, stack->entries, flex_array_size(stack, entries, stack->nr));
+	if (data->br_stack_cntr)
+		memcpy(user->counts, data->br_stack_cntr, stack->nr * sizeof(u64));
 }
 
 KUNIT_DEFINE_ACTION_WRAPPER(release_event, perf_event_release_kernel, struct perf_event *);
@@ -61,15 +63,19 @@ static struct perf_event *keep_event(struct kunit *test, struct perf_event *even
 {
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, event);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_event, event), 0);
-	KUNIT_ASSERT_EQ(test, event->state, PERF_EVENT_STATE_ACTIVE);
 
 	return event;
 }
 
-struct lbr_user *__lbr_open(struct kunit *test, struct perf_event_attr *attr)
+static struct perf_event *keep_active_event(struct kunit *test, struct perf_event *event)
+{
+	KUNIT_ASSERT_EQ(test, keep_event(test, event)->state, PERF_EVENT_STATE_ACTIVE);
+	return event;
+}
+
+static struct lbr_user *create_user(struct kunit *test, struct perf_event_attr *attr)
 {
 	struct lbr_user *user = kunit_kzalloc(test, sizeof(*user), GFP_KERNEL);
-	struct perf_event *event;
 
 	KUNIT_ASSERT_NOT_NULL(test, user);
 
@@ -84,10 +90,39 @@ struct lbr_user *__lbr_open(struct kunit *test, struct perf_event_attr *attr)
 	if (!attr->sample_max_stack)
 		attr->sample_max_stack = MAX_LBR_ENTRIES;
 
-	event = perf_event_create_kernel_counter(attr, 0, NULL, overflow_handler, user);
-	user->event = keep_event(test, event);
-
+	user->event = perf_event_create_kernel_counter(attr, 0, NULL, overflow_handler, user);
 	return user;
+}
+
+struct lbr_user *__lbr_open(struct kunit *test, struct perf_event_attr *attr)
+{
+	struct lbr_user *user = create_user(test, attr);
+
+	keep_active_event(test, user->event);
+	return user;
+}
+
+struct lbr_user *lbr_open_rival(struct kunit *test, u64 filter)
+{
+	struct perf_event_attr attr = { .branch_sample_type = filter };
+	struct lbr_user *user = create_user(test, &attr);
+
+	keep_event(test, user->event);
+	return user;
+}
+
+struct perf_event *lbr_open_bts(struct kunit *test)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_RAW,
+		.config = RAW_EVENT,
+		.sample_period = 1,
+		.exclude_kernel = 1,
+	};
+
+	return keep_active_event(test,
+				 perf_event_create_kernel_counter(&attr, 0, NULL, NULL, NULL));
 }
 
 void lbr_close(struct kunit *test, struct lbr_user *user)
@@ -107,7 +142,7 @@ void lbr_open_guest(struct kunit *test)
 		.exclude_host = 1,
 	};
 
-	keep_event(test, perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL));
+	keep_active_event(test, perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL));
 }
 
 static void remove_nmi_handler(void *unused)
@@ -144,6 +179,16 @@ void lbr_run_user(struct kunit *test, unsigned int first, unsigned int last)
 	run(lbr_user_code(test), first, last);
 }
 
+void lbr_enter_kernel(struct kunit *test, unsigned int n)
+{
+	lbr_model_cross(lbr_user_code(test), (unsigned long)lbr_code, n);
+}
+
+void lbr_exit_kernel(struct kunit *test, unsigned int n)
+{
+	lbr_model_cross((unsigned long)lbr_code, lbr_user_code(test), n);
+}
+
 void lbr_overflow(struct lbr_user *user)
 {
 	lbr_model_overflow(user->event->hw.idx);
@@ -165,24 +210,48 @@ void lbr_snapshot_program(struct lbr_user *user)
 	lbr_snapshot(&user->snapshot);
 }
 
+bool lbr_snapshot_with_pmi(struct lbr_branches *snapshot, struct lbr_user *user,
+			   unsigned int step)
+{
+	bool nested;
+
+	lbr_overflow(user);
+
+	lbr_script.nmi_countdown = step;
+	lbr_snapshot(snapshot);
+	nested = !lbr_script.nmi_countdown;
+	lbr_script.nmi_countdown = 0;
+	if (!nested)
+		lbr_model_nmi();
+
+	return nested;
+}
+
 /* A branch has a prefix and a number. The other kinds of entry have only a name. */
 struct label {
 	const char	*name;
 	int		number;
 };
 
+static u64 code_offset(struct kunit *test, u64 address)
+{
+	return address - (kernel_ip(address) ? (unsigned long)lbr_code : lbr_user_code(test));
+}
+
 static struct label label(struct kunit *test, const struct perf_branch_entry *entry)
 {
 	bool kernel = kernel_ip(entry->from);
-	u64 offset = entry->from - (kernel ? (unsigned long)lbr_code : lbr_user_code(test));
+	u64 offset = code_offset(test, entry->from);
 	int n = offset / LBR_CODE_INSN_SIZE;
 
 	if (!entry->from && !entry->to)
 		return (struct label){ "empty", -1 };
-	if (offset >= LBR_CODE_SIZE || entry->to != entry->from + LBR_CODE_INSN_SIZE)
+	if (offset >= LBR_CODE_SIZE || code_offset(test, entry->to) != offset + LBR_CODE_INSN_SIZE)
 		return (struct label){ "unknown", -1 };
 	if (n == LBR_HANDLER_BRANCH)
 		return (struct label){ "handler", -1 };
+	if (kernel != kernel_ip(entry->to))
+		return (struct label){ kernel ? "exit" : "enter", n };
 	return (struct label){ kernel ? "" : "u", n };
 }
 

@@ -36,6 +36,7 @@ struct lbr_user {
 	unsigned int		samples;
 	unsigned int		reserved;	/* entries that the size allows for */
 	struct lbr_branches	sample;		/* as it would be written out */
+	u64			counts[MAX_LBR_ENTRIES];	/* the sample's branch counters */
 	struct lbr_branches	snapshot;
 	bool			counting;	/* after the program */
 	bool			recording;
@@ -66,6 +67,10 @@ static inline void lbr_require_freeze(struct kunit *test)
 
 struct lbr_user *__lbr_open(struct kunit *test, struct perf_event_attr *attr);
 void lbr_close(struct kunit *test, struct lbr_user *user);
+/* The same as lbr_open(), for an event that the LBR may have no room for */
+struct lbr_user *lbr_open_rival(struct kunit *test, u64 filter);
+/* An event that Intel serves with the Branch Trace Store */
+struct perf_event *lbr_open_bts(struct kunit *test);
 /* Give the LBR to a guest, with the event that KVM uses. */
 void lbr_open_guest(struct kunit *test);
 
@@ -78,6 +83,9 @@ unsigned long lbr_user_code(struct kunit *test);
 /* Take the branches from @first to @last, in the kernel or in user space. */
 void lbr_run(unsigned int first, unsigned int last);
 void lbr_run_user(struct kunit *test, unsigned int first, unsigned int last);
+/* Take branch @n from user space into the kernel, or back. */
+void lbr_enter_kernel(struct kunit *test, unsigned int n);
+void lbr_exit_kernel(struct kunit *test, unsigned int n);
 
 void lbr_overflow(struct lbr_user *user);
 /* An overflow, and its NMI with no delay */
@@ -87,11 +95,18 @@ void lbr_pmi(struct lbr_user *user);
 void lbr_snapshot(struct lbr_branches *snapshot);
 /* A program that takes one into @user->snapshot */
 void lbr_snapshot_program(struct lbr_user *user);
+/*
+ * @user's counter overflows just before a snapshot, and the PMI arrives at step
+ * @step of it. Returns false if the snapshot was over by then.
+ */
+bool lbr_snapshot_with_pmi(struct lbr_branches *snapshot, struct lbr_user *user,
+			   unsigned int step);
 
 /*
  * Spells out a stack, newest first. "handler*2 7..4 u1 empty*9" is two of the
  * NMI handler's branches, kernel branches 7 to 4, user branch 1 and nine empty
- * slots. Any other entry is "unknown".
+ * slots. "enter3" and "exit3" are branch 3 into and out of the kernel. Any other
+ * entry is "unknown".
  */
 const char *lbr_describe(struct kunit *test, const struct lbr_branches *branches);
 /* The description of the newest @nr of LBR_MANY kernel branches */

@@ -27,14 +27,22 @@ static const struct lbr_model_cpu cpus[] __initconst = {
 	{ "sapphire-rapids", .version = 5, .depth = 32, .arch_lbr = true, .pebs = true,
 	  .xsaves = true },
 	{ "sapphire-rapids-no-xsaves", .version = 5, .depth = 32, .arch_lbr = true, .pebs = true },
+	{ "diamond-rapids", .version = 6, .depth = 32, .arch_lbr = true, .pebs = true,
+	  .xsaves = true, .arch_pebs = true, .branch_counters = true },
 	{ "zen4", .version = 2, .depth = 16, .amd = true },
 	{ "zen4-no-freeze", .version = 2, .depth = 16, .amd = true, .no_freeze = true },
+	/* No such parts exist, but CPUID can describe them. */
+	{ "deep-intel", .version = 5, .depth = 32, .max_depth = 64, .arch_lbr = true,
+	  .pebs = true, .xsaves = true },
+	{ "deep-amd", .version = 2, .depth = 32, .max_depth = 48, .amd = true },
 };
 
 struct lbr_model_cpu lbr_cpu;
 struct lbr_model_script lbr_script;
 
-static struct lbr_entry records[MAX_LBR_ENTRIES];
+static struct lbr_entry records[LBR_MODEL_MAX_DEPTH];
+/* Events since the newest record, for each counter that logs them */
+static unsigned int logged[LBR_MODEL_COUNTERS];
 
 /* Any other register comes into being at its first use, holding zero. */
 static struct {
@@ -48,6 +56,7 @@ static int __init lbr_model_setup(char *name)
 	for (int i = 0; i < ARRAY_SIZE(cpus); i++) {
 		if (!strcmp(name, cpus[i].name)) {
 			lbr_cpu = cpus[i];
+			lbr_cpu.max_depth = lbr_cpu.max_depth ?: lbr_cpu.depth;
 			return 0;
 		}
 	}
@@ -61,6 +70,11 @@ struct lbr_entry *lbr_model_records(void)
 	return records;
 }
 
+unsigned int lbr_model_depth(void)
+{
+	return lbr_cpu.arch_lbr ? *lbr_model_msr(MSR_ARCH_LBR_DEPTH) : lbr_cpu.max_depth;
+}
+
 u64 *lbr_model_record_msr(u32 msr)
 {
 	u32 from, to, info;
@@ -68,7 +82,7 @@ u64 *lbr_model_record_msr(u32 msr)
 	if (lbr_cpu.amd) {
 		u32 n = msr - MSR_AMD_SAMP_BR_FROM;
 
-		if (n >= 2 * lbr_cpu.depth)
+		if (n >= 2 * lbr_cpu.max_depth)
 			return NULL;
 		return n % 2 ? &records[n / 2].to : &records[n / 2].from;
 	}
@@ -77,11 +91,11 @@ u64 *lbr_model_record_msr(u32 msr)
 	to = msr - (lbr_cpu.arch_lbr ? MSR_ARCH_LBR_TO_0 : MSR_LBR_NHM_TO);
 	info = msr - (lbr_cpu.arch_lbr ? MSR_ARCH_LBR_INFO_0 : MSR_LBR_INFO_0);
 
-	if (from < lbr_cpu.depth)
+	if (from < lbr_cpu.max_depth)
 		return &records[from].from;
-	if (to < lbr_cpu.depth)
+	if (to < lbr_cpu.max_depth)
 		return &records[to].to;
-	if (info < lbr_cpu.depth)
+	if (info < lbr_cpu.max_depth)
 		return &records[info].info;
 	return NULL;
 }
@@ -110,10 +124,15 @@ u64 *lbr_model_status(void)
 					   MSR_CORE_PERF_GLOBAL_STATUS);
 }
 
+u64 *lbr_model_global_ctrl(void)
+{
+	return lbr_model_msr(lbr_cpu.amd ? MSR_AMD64_PERF_CNTR_GLOBAL_CTL :
+					   MSR_CORE_PERF_GLOBAL_CTRL);
+}
+
 bool lbr_model_counting(void)
 {
-	return *lbr_model_msr(lbr_cpu.amd ? MSR_AMD64_PERF_CNTR_GLOBAL_CTL :
-					    MSR_CORE_PERF_GLOBAL_CTRL);
+	return *lbr_model_global_ctrl();
 }
 
 bool lbr_model_recording(void)
@@ -144,59 +163,71 @@ static struct lbr_entry *next_record(void)
 
 	/* These keep the newest record first. Older Intel parts have a ring. */
 	if (lbr_cpu.amd || lbr_cpu.arch_lbr) {
-		memmove(records + 1, records, (lbr_cpu.depth - 1) * sizeof(*records));
+		memmove(records + 1, records, (lbr_model_depth() - 1) * sizeof(*records));
 		return records;
 	}
 
 	tos = lbr_model_msr(MSR_LBR_TOS);
-	*tos = (*tos + 1) % lbr_cpu.depth;
+	*tos = (*tos + 1) % lbr_model_depth();
 	return &records[*tos];
 }
 
-void lbr_model_record(unsigned long code, unsigned int n)
+void lbr_model_count(int idx)
+{
+	u64 select = *lbr_model_msr(MSR_IA32_PMC_V6_GP0_CFG_A + MSR_IA32_PMC_V6_STEP * idx);
+
+	if (select & ARCH_PERFMON_EVENTSEL_BR_CNTR && logged[idx] < LBR_INFO_BR_CNTR_MASK)
+		logged[idx]++;
+}
+
+static u64 take_logged_counts(void)
+{
+	u64 counts = 0;
+
+	for (int idx = 0; idx < LBR_MODEL_COUNTERS; idx++) {
+		counts |= logged[idx] << idx * LBR_INFO_BR_CNTR_BITS;
+		logged[idx] = 0;
+	}
+
+	return counts << LBR_INFO_BR_CNTR_OFFSET;
+}
+
+static void add_record(unsigned long code, unsigned long to, unsigned int n)
 {
 	struct lbr_entry *record = next_record();
 
 	record->from = code + n * LBR_CODE_INSN_SIZE;
-	record->to = record->from + LBR_CODE_INSN_SIZE;
-	record->info = 0;
+	record->to = to + (n + 1) * LBR_CODE_INSN_SIZE;
+	record->info = take_logged_counts();
 
 	if (lbr_cpu.amd || lbr_cpu.format == LBR_FORMAT_EIP_FLAGS2)
 		record->from &= ADDRESS_MASK;
 	if (lbr_cpu.amd)
 		record->to = (record->to & ADDRESS_MASK) | AMD_TO_VALID;
 	if (lbr_cpu.arch_lbr)
-		record->info = (n % 2 ? INFO_TYPE_JCC : INFO_TYPE_REL_JMP) <<
-			       LBR_INFO_BR_TYPE_OFFSET;
+		record->info |= (n % 2 ? INFO_TYPE_JCC : INFO_TYPE_REL_JMP) <<
+				LBR_INFO_BR_TYPE_OFFSET;
+}
+
+void lbr_model_record(unsigned long code, unsigned int n)
+{
+	add_record(code, code, n);
+}
+
+void lbr_model_cross(unsigned long code, unsigned long to, unsigned int n)
+{
+	if (lbr_model_recording() && privilege_selected(kernel_ip(to)))
+		add_record(code, to, n);
 }
 
 void lbr_model_branch(unsigned long code, unsigned int n)
 {
-	if (lbr_model_recording() && privilege_selected(kernel_ip(code)))
-		lbr_model_record(code, n);
+	lbr_model_cross(code, code, n);
 }
 
 void lbr_model_wipe(void)
 {
 	memset(records, 0, sizeof(records));
-}
-
-/* Only the basic group and the branches: no test asks for more. */
-static void write_pebs_record(int idx)
-{
-	struct debug_store *ds = (void *)*lbr_model_msr(MSR_IA32_DS_AREA);
-	struct pebs_basic *basic = (void *)ds->pebs_index;
-	u64 groups = *lbr_model_msr(MSR_PEBS_DATA_CFG);
-	size_t size = groups & PEBS_DATACFG_LBRS ? lbr_cpu.depth * sizeof(*records) : 0;
-
-	*basic = (struct pebs_basic) {
-		.format_group = groups,
-		.format_size = sizeof(*basic) + size,
-		.ip = records[0].to,
-		.applicable_counters = BIT_ULL(idx),
-	};
-	memcpy(basic + 1, records, size);
-	ds->pebs_index += basic->format_size;
 }
 
 static void freeze(void)
@@ -215,14 +246,7 @@ static void freeze(void)
 void lbr_model_overflow(int idx)
 {
 	*lbr_model_msr(lbr_model_counter_msr(idx)) = 0;
-
-	if (*lbr_model_msr(MSR_IA32_PEBS_ENABLE) & BIT_ULL(idx)) {
-		write_pebs_record(idx);
-		*lbr_model_status() |= GLOBAL_STATUS_BUFFER_OVF;
-	} else {
-		*lbr_model_status() |= BIT_ULL(idx);
-	}
-
+	*lbr_model_status() |= lbr_model_pebs_assist(idx) ?: BIT_ULL(idx);
 	freeze();
 }
 

@@ -12,20 +12,23 @@
 #define COUNTER_BITS		48
 #define FIXED_COUNTERS		3
 #define ADAPTIVE_PEBS_FORMAT	4
+#define ARCH_PEBS_FORMAT	0xf
 
 /*
  * Each register access has one step before it and one after it. An NMI that a
  * test has set a countdown for arrives at the step where that reaches zero.
  */
-static void step(void)
+static void step(u32 msr)
 {
-	if (!in_nmi() && lbr_script.nmi_countdown && !--lbr_script.nmi_countdown)
+	if (!in_nmi() && lbr_script.nmi_countdown && !--lbr_script.nmi_countdown) {
+		lbr_script.nmi_msr = msr;
 		lbr_model_nmi();
+	}
 }
 
 static void begin_access(u32 msr)
 {
-	step();
+	step(msr);
 	if (in_nmi())
 		lbr_model_branch((unsigned long)lbr_code, LBR_HANDLER_BRANCH);
 	if (msr == MSR_IA32_DEBUGCTLMSR)
@@ -37,9 +40,11 @@ static u64 perf_capabilities(void)
 	union perf_capabilities caps = {
 		.lbr_format = lbr_cpu.arch_lbr ? PERF_CAP_LBR_FMT : lbr_cpu.format,
 		.full_width_write = 1,
-		.pebs_format = lbr_cpu.pebs ? ADAPTIVE_PEBS_FORMAT : 0,
 		.pebs_baseline = lbr_cpu.pebs,
 	};
+
+	if (lbr_cpu.pebs)
+		caps.pebs_format = lbr_cpu.arch_pebs ? ARCH_PEBS_FORMAT : ADAPTIVE_PEBS_FORMAT;
 
 	return caps.capabilities;
 }
@@ -52,7 +57,7 @@ static void read_register(struct lbr_model_regs *regs, u32 msr)
 	value = msr == MSR_IA32_PERF_CAPABILITIES ? perf_capabilities() : *lbr_model_msr(msr);
 	if (lbr_model_record_msr(msr))
 		lbr_script.exposed_reads += lbr_model_counting();
-	step();
+	step(msr);
 
 	regs->ax = lower_32_bits(value);
 	regs->dx = upper_32_bits(value);
@@ -90,11 +95,11 @@ void lbr_model_wrmsr(struct lbr_model_regs *regs)
 		break;
 	case MSR_ARCH_LBR_DEPTH:
 		lbr_model_wipe();
-		break;
+		fallthrough;
 	default:
 		*lbr_model_msr(msr) = value;
 	}
-	step();
+	step(msr);
 }
 
 static struct lbr_model_regs perfmon_leaf(void)
@@ -118,18 +123,42 @@ static struct lbr_model_regs perfmon_leaf(void)
 static struct lbr_model_regs arch_lbr_leaf(void)
 {
 	/* Bit n stands for a depth of 8 * (n + 1). */
-	union cpuid28_eax eax = { .split.lbr_depth_mask = BIT(lbr_cpu.depth / 8 - 1) };
+	union cpuid28_eax eax = { .split.lbr_depth_mask = GENMASK(lbr_cpu.max_depth / 8 - 1, 0) };
 	union cpuid28_ebx ebx = { .split = { .lbr_cpl = 1, .lbr_filter = 1, .lbr_call_stack = 1 } };
 	union cpuid28_ecx ecx = { .split = { .lbr_mispred = 1, .lbr_br_type = 1 } };
 
+	if (lbr_cpu.branch_counters)
+		ecx.split.lbr_counters = GENMASK(LBR_MODEL_COUNTERS - 1, 0);
+
 	return (struct lbr_model_regs) { .ax = eax.full, .bx = ebx.full, .cx = ecx.full };
+}
+
+static struct lbr_model_regs perfmon_ext_leaf(u32 subleaf)
+{
+	const u32 counters = GENMASK(LBR_MODEL_COUNTERS - 1, 0);
+	union cpuid35_eax subleaves = { .split = {
+		.leaf0 = 1, .cntr_subleaf = 1, .pebs_caps_subleaf = 1, .pebs_cnts_subleaf = 1,
+	} };
+
+	switch (subleaf) {
+	case ARCH_PERFMON_NUM_COUNTER_LEAF:
+		return (struct lbr_model_regs) { .ax = counters, .bx = BIT(FIXED_COUNTERS) - 1 };
+	case ARCH_PERFMON_PEBS_CAP_LEAF:
+		return (struct lbr_model_regs) {
+			.bx = ARCH_PEBS_LBR_NUM_16 << (ARCH_PEBS_LBR_SHIFT - 32),
+		};
+	case ARCH_PERFMON_PEBS_COUNTER_LEAF:
+		return (struct lbr_model_regs) { .ax = counters };
+	default:
+		return (struct lbr_model_regs) { .ax = subleaves.full };
+	}
 }
 
 static struct lbr_model_regs amd_perfmon_leaf(void)
 {
 	union cpuid_0x80000022_ebx ebx = { .split = {
 		.num_core_pmc = LBR_MODEL_COUNTERS,
-		.lbr_v2_stack_sz = lbr_cpu.depth,
+		.lbr_v2_stack_sz = lbr_cpu.max_depth,
 	} };
 
 	return (struct lbr_model_regs) { .bx = ebx.full };
@@ -146,6 +175,9 @@ void lbr_model_cpuid(struct lbr_model_regs *regs)
 	case CPUID_LEAF_ARCH_LBR:
 		*regs = arch_lbr_leaf();
 		break;
+	case ARCH_PERFMON_EXT_LEAF:
+		*regs = perfmon_ext_leaf(cx);
+		break;
 	case EXT_PERFMON_DEBUG_FEATURES:
 		*regs = amd_perfmon_leaf();
 		break;
@@ -157,7 +189,7 @@ void lbr_model_cpuid(struct lbr_model_regs *regs)
 
 static size_t records_size(void)
 {
-	return lbr_cpu.depth * sizeof(struct lbr_entry);
+	return lbr_model_depth() * sizeof(struct lbr_entry);
 }
 
 /* The drivers save no other component, so this one comes first. */
@@ -168,7 +200,7 @@ static struct arch_lbr_state *lbr_component(struct xregs_state *xsave)
 
 int lbr_model_xfeature_size(int xfeature_nr)
 {
-	return sizeof(struct arch_lbr_state) + records_size();
+	return sizeof(struct arch_lbr_state) + lbr_cpu.max_depth * sizeof(struct lbr_entry);
 }
 
 void lbr_model_xsaves(struct xregs_state *xsave, u64 mask)
@@ -188,7 +220,7 @@ void lbr_model_xsaves(struct xregs_state *xsave, u64 mask)
 		state->lbr_ctl = ctl;
 		memcpy(state->entries, lbr_model_records(), records_size());
 	}
-	step();
+	step(MSR_ARCH_LBR_CTL);
 }
 
 void lbr_model_xrstors(struct xregs_state *xsave, u64 mask)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Controls: the drivers take to the model, and ordinary branch sampling works. */
+/* The drivers take to the model, and branch sampling works for a single event. */
 #include "fixture.h"
 
 /* Tests skip by what the model has, so the driver must have found just that. */
@@ -13,6 +13,8 @@ static void driver_finds_the_modelled_cpu(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, !!boot_cpu_has(X86_FEATURE_ARCH_LBR), lbr_cpu.arch_lbr);
 	KUNIT_EXPECT_EQ(test, !!boot_cpu_has(X86_FEATURE_XSAVES), lbr_cpu.xsaves);
 	KUNIT_EXPECT_EQ(test, !!x86_pmu.intel_cap.pebs_baseline, lbr_cpu.pebs);
+	KUNIT_EXPECT_EQ(test, !!x86_pmu.arch_pebs, lbr_cpu.arch_pebs);
+	KUNIT_EXPECT_EQ(test, !!x86_pmu.lbr_counters, lbr_cpu.branch_counters);
 	KUNIT_EXPECT_EQ(test, !!boot_cpu_has(X86_FEATURE_AMD_LBR_PMC_FREEZE),
 			lbr_cpu.amd && !lbr_cpu.no_freeze);
 }
@@ -92,7 +94,7 @@ static void pebs_sample_has_the_branches_of_its_record(struct kunit *test)
 {
 	struct lbr_user *user;
 
-	lbr_require(test, lbr_cpu.pebs, "adaptive PEBS");
+	lbr_require(test, lbr_cpu.pebs, "PEBS records with branches");
 	user = lbr_open(test, ANY_KERNEL, .precise_ip = 2);
 
 	scoped_guard(irq) {
@@ -106,6 +108,25 @@ static void pebs_sample_has_the_branches_of_its_record(struct kunit *test)
 	EXPECT_BRANCHES(test, &user->sample, "7..0");
 }
 
+static void pebs_sample_ends_with_its_record(struct kunit *test)
+{
+	struct lbr_user *user;
+
+	lbr_require(test, lbr_cpu.arch_pebs, "architectural PEBS");
+	user = lbr_open(test, ANY_USER | ANY_KERNEL, .precise_ip = 2);
+
+	/* The first two records leave something behind the third. */
+	scoped_guard(irq) {
+		lbr_run(0, LBR_MANY - 1);
+		lbr_overflow(user);
+		lbr_pmi(user);
+		lbr_run(0, LBR_MANY - 1);
+		lbr_pmi(user);
+	}
+
+	EXPECT_BRANCHES(test, &user->sample, lbr_newest(test, LBR_MODEL_PEBS_DEPTH));
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(driver_finds_the_modelled_cpu),
 	KUNIT_CASE(user_branches_are_sampled),
@@ -114,6 +135,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(software_filter_drops_other_types),
 	KUNIT_CASE(max_stack_limits_a_sample),
 	KUNIT_CASE(pebs_sample_has_the_branches_of_its_record),
+	KUNIT_CASE(pebs_sample_ends_with_its_record),
 	{}
 };
 

@@ -60,6 +60,22 @@ static void room_is_respected(struct kunit *test)
 	}
 }
 
+static void rest_of_the_room_is_cleared(struct kunit *test)
+{
+	const struct perf_branch_entry *beyond = &snapshot.entries[8];
+
+	lbr_open(test, ANY_KERNEL);
+	memset(&snapshot, 0xff, sizeof(snapshot));
+
+	scoped_guard(irq) {
+		lbr_run(0, 2);
+		static_call(perf_snapshot_branch_stack)(snapshot.entries, 8);
+	}
+
+	KUNIT_EXPECT_TRUE(test, mem_is_zero(&snapshot.entries[3], 5 * sizeof(*beyond)));
+	KUNIT_EXPECT_EQ(test, beyond->from, U64_MAX);
+}
+
 /* The first snapshot fills every buffer that the second could be stale from. */
 static void expect_nothing_after_a_wipe(struct kunit *test)
 {
@@ -139,6 +155,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(partly_filled_lbr_without_a_filter),
 	KUNIT_CASE(filtered_entries_are_left_out),
 	KUNIT_CASE(room_is_respected),
+	KUNIT_CASE(rest_of_the_room_is_cleared),
 	KUNIT_CASE(nothing_from_an_empty_lbr),
 	KUNIT_CASE(nothing_from_an_empty_xsaves_read),
 	KUNIT_CASE(nothing_without_a_user),

@@ -113,6 +113,75 @@ static void unused_lbr_stays_off(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, lbr_model_recording());
 }
 
+static void counter_enables_are_restored_as_found(struct kunit *test)
+{
+	u64 *ctrl = lbr_model_global_ctrl();
+	u64 all, before, after;
+
+	lbr_open(test, ANY_KERNEL);
+
+	scoped_guard(irq) {
+		all = *ctrl;
+		before = all & ~BIT_ULL(LBR_MODEL_COUNTERS - 1);
+		*ctrl = before;
+		lbr_snapshot(&snapshot);
+		after = *ctrl;
+		*ctrl = all;
+	}
+
+	KUNIT_EXPECT_NE(test, before, all);
+	KUNIT_EXPECT_EQ(test, after, before);
+}
+
+static struct perf_event *bts;
+
+/* This is what throttling does to each event of a group. */
+static void stop_bts(struct lbr_user *user)
+{
+	bts->pmu->stop(bts, 0);
+}
+
+static bool bts_is_on(void)
+{
+	return *lbr_model_msr(MSR_IA32_DEBUGCTLMSR) & (DEBUGCTLMSR_TR | DEBUGCTLMSR_BTS);
+}
+
+static void check_bts_with_a_pmi_at_every_step(struct kunit *test, bool stop)
+{
+	bool nested = true;
+
+	/* On Haswell, the driver refuses the period of 1 that selects BTS. */
+	lbr_require(test, !lbr_cpu.amd && lbr_cpu.version >= 4, "BTS");
+	bts = lbr_open_bts(test);
+
+	for (unsigned int step = 1; nested && test->status != KUNIT_FAILURE; step++) {
+		struct lbr_user *user = lbr_open(test, ANY_KERNEL);
+
+		user->program = stop ? stop_bts : NULL;
+		perf_event_disable(bts);
+		perf_event_enable(bts);
+		KUNIT_ASSERT_TRUE(test, bts_is_on());
+
+		scoped_guard(irq)
+			nested = lbr_snapshot_with_pmi(&snapshot, user, step);
+
+		/* No read-modify-write of DEBUGCTL is safe from an NMI in its middle. */
+		if (!stop || !nested || lbr_script.nmi_msr != MSR_IA32_DEBUGCTLMSR)
+			KUNIT_EXPECT_EQ_MSG(test, bts_is_on(), !stop, "at step %u", step);
+		lbr_close(test, user);
+	}
+}
+
+static void bts_stays_off_if_a_nested_pmi_stops_it(struct kunit *test)
+{
+	check_bts_with_a_pmi_at_every_step(test, true);
+}
+
+static void bts_stays_on_across_a_nested_pmi(struct kunit *test)
+{
+	check_bts_with_a_pmi_at_every_step(test, false);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(running_pmu_keeps_running),
 	KUNIT_CASE(counters_stay_off_in_a_pmi),
@@ -120,6 +189,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(lbr_stays_frozen_ahead_of_the_pmi_handler),
 	KUNIT_CASE(disabled_pmu_stays_disabled),
 	KUNIT_CASE(unused_lbr_stays_off),
+	KUNIT_CASE(counter_enables_are_restored_as_found),
+	KUNIT_CASE(bts_stays_off_if_a_nested_pmi_stops_it),
+	KUNIT_CASE(bts_stays_on_across_a_nested_pmi),
 	{}
 };
 

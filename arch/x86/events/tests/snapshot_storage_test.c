@@ -39,7 +39,6 @@ static void empty_snapshot_does_not_empty_the_sample(struct kunit *test)
 	EXPECT_BRANCHES(test, &user->snapshot, "");
 }
 
-/* That includes the branch counters, which the model does not produce. */
 static void no_byte_of_the_sample_storage_changes(struct kunit *test)
 {
 	const size_t size = offsetofend(struct cpu_hw_events, lbr_counters) -
@@ -66,7 +65,7 @@ static void hardware_is_read_when_all_users_are_pebs(struct kunit *test)
 {
 	struct lbr_user *user;
 
-	lbr_require(test, lbr_cpu.pebs, "adaptive PEBS");
+	lbr_require(test, lbr_cpu.pebs, "PEBS records with branches");
 	user = lbr_open(test, ANY_USER, .precise_ip = 2);
 
 	scoped_guard(irq) {
@@ -84,7 +83,7 @@ static void pebs_sample_keeps_the_branches_of_its_record(struct kunit *test)
 {
 	struct lbr_user *user;
 
-	lbr_require(test, lbr_cpu.pebs, "adaptive PEBS");
+	lbr_require(test, lbr_cpu.pebs, "PEBS records with branches");
 	user = lbr_open(test, ANY_KERNEL, .precise_ip = 2);
 	user->program = lbr_snapshot_program;
 
@@ -120,14 +119,7 @@ static bool check_pmi_at_step(struct kunit *test, unsigned int step)
 	user->program = lbr_snapshot_program;
 	scoped_guard(irq) {
 		lbr_run(0, LBR_MANY - 1);
-		lbr_overflow(user);
-
-		lbr_script.nmi_countdown = step;
-		lbr_snapshot(&snapshot);
-		nested = !lbr_script.nmi_countdown;
-		lbr_script.nmi_countdown = 0;
-		if (!nested)
-			lbr_model_nmi();
+		nested = lbr_snapshot_with_pmi(&snapshot, user, step);
 	}
 
 	KUNIT_EXPECT_EQ(test, user->samples, 1);

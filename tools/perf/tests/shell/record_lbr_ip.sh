@@ -1,10 +1,14 @@
 #!/bin/bash
-# LBR stacks end in the function of the IP, on x86 hardware (exclusive)
+# LBR stacks end in the function of the IP, on AMD hardware (exclusive)
 # SPDX-License-Identifier: GPL-2.0
 
 # No branch is taken between the newest record's target and the sampled IP, so
 # the two lie in one function. An LBR that freezes when the counter overflows,
 # some time before the interrupt arrives, breaks that for most samples.
+#
+# Intel always freezes. AMD does if the CPU can, unless the kernel leaves the
+# freeze off for user-only events. Nothing tells whether it does, so set
+# PERF_TEST_LBR_NO_USER_FREEZE=1 on such a kernel.
 
 set -e
 
@@ -21,10 +25,20 @@ record() {
 	perf record -q -o "$tmpdir/perf.data" --no-buildid -e cycles:u -j any,u -- "$@"
 }
 
-if [[ $(uname -m) != @(x86_64|i?86) ]] || ! record true 2>/dev/null; then
-	echo "Skip: no LBR to sample user branches with"
+skip() {
+	echo "Skip: $1"
 	exit 2
+}
+
+cpu_has() {
+	lscpu | grep -qw "$1"
+}
+
+cpu_has amd_lbr_v2 || skip "not an AMD CPU with LbrExtV2"
+if cpu_has amd_lbr_pmc_freeze && [ "$PERF_TEST_LBR_NO_USER_FREEZE" != 1 ]; then
+	skip "the kernel may freeze the LBR; set PERF_TEST_LBR_NO_USER_FREEZE=1 if it does not"
 fi
+record true 2>/dev/null || skip "cannot sample user branches"
 skip_test_missing_symbol brstack_bench
 
 # Its functions are a few instructions long, so a little skid leaves them.
