@@ -41,4 +41,18 @@ test_every_branch_of_cc1() {
 	xzcat "$suite/silicon/cc1.branches.xz" | diff - branches
 }
 
+# simpleperf's own count of each branch, by its offset. The program's code is at 0x1000.
+test_simpleperf_files() {
+	local file
+
+	for file in formatted raw; do
+		"$perf" script -i "$suite/simpleperf/$file.data" --symfs "$suite/symfs" --itrace=b \
+			-F ip,addr,dso 2>/dev/null |
+			awk '$2 ~ /etm_test_loop/ && $4 != "0" {
+				n["1" substr($1, length($1) - 2)]++
+			} END { for (from in n) print from ":" n[from] }' | sort >counts
+		sed -n 's/->.*:/:/p' "$suite/simpleperf/loop.counts" | diff - counts
+	done
+}
+
 run_tests
