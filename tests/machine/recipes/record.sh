@@ -105,9 +105,8 @@ recipe killed "(perf record -z -m,128K $USER_TRACE -- \
 	score='--whole 30'
 
 # The formats of tracepoints come down a pipe before it is known to have trace.
-recipe piped-tracepoint "mount -t tracefs none /sys/kernel/tracing
-	perf record $USER_TRACE -e sched:sched_process_exit -o - -- work spin 100 | cat >perf.data
-	umount /sys/kernel/tracing" \
+recipe piped-tracepoint "perf record $USER_TRACE -e sched:sched_process_exit -o - -- \
+		work spin 100 | cat >perf.data" \
 	check='decode script --itrace=L | grep "sched_process_exit: comm=work" >/dev/null'
 
 # An ETR keeps only the end of a time slice. Each pause empties it.
