@@ -16,33 +16,32 @@ decode() {
 # A report from WARN() or the like is judged by its first line.
 check_kernel_log() {
 	! sed '/cut here/d; /^WARNING:/,/end trace/{ /^WARNING:/!d }' dmesg |
-		grep -Ev -f <(entries known-warnings; echo "${RECIPE[$1.warns]:-^$}") |
+		grep -Ev -f <(entries known-warnings; setting "$1" warns) |
 		sed 's/^/kernel warning: /' | grep .
 }
 
-# check_messages NAME FOLDER
 check_messages() {
 	local options=() key pattern
 
 	for key in says may_say; do
 		while read -r pattern; do
-			[ -z "$pattern" ] || options+=("--${key/_/-}=$pattern")
-		done <<<"${RECIPE[$1.$key]:-}"
+			options+=("--${key/_/-}=$pattern")
+		done < <(setting "$1" $key)
 	done
-	"$MACHINE/messages.py" "$2/log" messages "${options[@]}"
+	"$MACHINE/messages.py" "$OUT/$1/log" messages "${options[@]}"
 }
 
-# check_recipe NAME FOLDER: works on links to the files, so that a kept run stays as it is.
+# check_recipe BOARD/NAME: works on links to the files, so that a kept run stays as it is.
 check_recipe() {
-	local faults=0
+	local folder=$OUT/$1 check faults=0
 
-	if [ ! -e "$2/status" ]; then
+	if [ ! -e "$folder/status" ]; then
 		echo "The guest did not finish this recipe. Its console ends with:"
-		tail -n 25 "$2/console"
+		tail -n 25 "$folder/console"
 		return 1
 	fi
 	cd "$(mktemp -d -p "$SCRATCH")" || return
-	find "$2/" -mindepth 1 -maxdepth 1 -exec ln -s -t . {} +
+	find "$folder/" -mindepth 1 -maxdepth 1 -exec ln -s -t . {} +
 	touch messages
 
 	if [ "$(<status)" -ne 0 ]; then
@@ -50,10 +49,13 @@ check_recipe() {
 		tail -q -n 15 output log
 		return 1
 	fi
+	check=$(setting "$1" check)
 	# A condition would turn off "set -e" within the check.
-	(set -e; eval "${RECIPE[$1.check]:-score ${RECIPE[$1.score]:-}}") &
+	(set -eE
+	 trap 'echo "failed: $BASH_COMMAND" >&2' ERR
+	 eval "${check:-score $(setting "$1" score | tr '\n' ' ')}") &
 	wait $! || faults=1
-	check_messages "$1" "$2" || faults=1
+	check_messages "$1" || faults=1
 	check_kernel_log "$1" || faults=1
 	rm -rf "$PWD"
 	return $faults
@@ -73,7 +75,7 @@ known_reason() {
 judge() {
 	local report=$SCRATCH/${1/\//.}.report result=ok reason
 
-	check_recipe "${1#*/}" "$OUT/$1" >"$report" 2>&1 </dev/null &
+	check_recipe "$1" >"$report" 2>&1 </dev/null &
 	if ! wait $!; then
 		reason=$(known_reason "$1")
 		result=${reason:+skip}

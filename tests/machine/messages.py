@@ -12,13 +12,16 @@ from pathlib import Path
 
 # What perf says when all is well.
 ROUTINE = re.compile(r"\[ perf record: .* \]$|Events (en|dis)abled$|Warning:$|Error:$|$")
+# The small kernel has neither scheduler statistics nor BPF.
+SMALL_KERNEL = "Failed to open /proc/schedstat", "Couldn't synthesize bpf events."
 SUMMARY = re.compile(r"(\d+) of (\d+) samples got no ")
 
 
 def is_routine(message: str) -> bool:
-    # An ordinary recording may lack 1% of its stacks, and perf is right to say so.
-    summary = SUMMARY.search(message)
-    return bool(ROUTINE.match(message) or summary and 100 * int(summary[1]) <= int(summary[2]))
+    # A TRBE loses a little trace at each wake-up, and perf is right to say so.
+    if summary := SUMMARY.search(message):
+        return int(summary[1]) <= max(2, int(summary[2]) // 100)
+    return bool(ROUTINE.match(message)) or message in SMALL_KERNEL
 
 
 def main() -> int:

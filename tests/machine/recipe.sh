@@ -26,10 +26,15 @@ recipe() {
 	RECIPE[$name.commands]=$2
 	for setting in "${@:3}"; do
 		key=${setting%%=*}
-		[[ " ${RECIPE_KEYS[*]} " == *" $key "* ]] ||
+		[[ " ${RECIPE_KEYS[*]} " == *" ${key#*:} "* ]] ||
 			die "$topic: the recipe $name has the unknown setting $setting."
 		RECIPE[$name.$key]+=${RECIPE[$name.$key]:+$'\n'}${setting#*=}
 	done
+}
+
+# setting BOARD/NAME KEY: prints its lines, then those that are for that board alone.
+setting() {
+	printf '%s\n' "${RECIPE[${1#*/}.$2]:-}" "${RECIPE[${1#*/}.${1%/*}:$2]:-}" | sed '/^$/d'
 }
 
 guest_packages() {

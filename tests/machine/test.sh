@@ -18,7 +18,7 @@
 . "$MACHINE/recipe.sh"
 
 # A boot costs as much as a few recipes, and smaller boots share the cores more evenly.
-RECIPES_PER_BOOT=16
+RECIPES_PER_BOOT=24
 
 OUT=$(realpath -m "${OUT:-$BUILD/machine/test}")
 PERF=$(realpath -e "${PERF:-$BUILD/perf}")
@@ -103,8 +103,13 @@ record_all() {
 		groups["BOARD=${id%/*} ${settings//$'\n'/ }"]+=" ${id#*/}"
 	done
 	for settings in "${!groups[@]}"; do
-		xargs -n $RECIPES_PER_BOOT <<<"${groups[$settings]}" |
-			settings=$settings awk '{ print NF "\t" ENVIRON["settings"] "\t" $0 }'
+		settings=$settings awk -v most=$RECIPES_PER_BOOT '{
+			boots = int((NF + most - 1) / most)
+			for (i = 1; i <= NF; i++)
+				names[i % boots] = names[i % boots] " " $i
+			for (i = 0; i < boots; i++)
+				print int(NF / boots) "\t" ENVIRON["settings"] "\t" names[i]
+		}' <<<"${groups[$settings]}"
 	done | sort -snr >"$SCRATCH/boots"
 
 	while IFS=$'\t' read -r _ settings names; do

@@ -21,19 +21,20 @@ man_page_recipe() {
 	*' -a '*) name=system-wide before='(sleep 0.5; work threads 500 & work pingpong) &' ;;
 	*'cs_etm// '*) name=kernel workload='work faults 500' settings=(score=--kernel) ;;
 	*' -S'*) name=snapshot settings=(score='--whole 0 --lit 5') ;;
-	*autofdo*) name=strobed ;;
+	*autofdo*) name=strobed settings=(score='--lit 3') ;;
 	*aux-action*) name=pause workload='work spin 10000' ;;
 	*--aux-sample*)
-		# Debian's driver cannot do this.
+		# The unpatched driver cannot do this.
 		name=aux-sample before='!'
-		settings=(check=true 'says=cannot put trace in samples' 'says=aux-action, instead')
+		settings=(check=true 'says=cannot put trace in samples' 'says=aux-action, instead'
+			  kernels='debian base')
 		;;
 	*) name=continuous settings=(kallsyms=all) ;;
 	esac
 	while [ -n "${RECIPE[$name.topic]:-}" ]; do
 		name+=-too
 	done
-	recipe "$name" "$before ${1/.\/workload/"$workload"}" "${settings[@]}"
+	recipe "$name" "$before ${1/.\/workload/"$workload"}" boards='trbe etr' "${settings[@]}"
 }
 
 while read -r command; do

@@ -24,13 +24,13 @@ perf_test() {
 		stage="stage_perf_test $2" check=check_perf_test "${@:4}"
 }
 
-perf_test test-hardware lastbranch_hardware.sh abridge-kallsyms
+perf_test test-hardware lastbranch_hardware.sh abridge-kallsyms boards="trbe etr"
 perf_test test-callchain callchain.sh true
 perf_test test-concurrent-threads concurrent_threads.sh abridge-kallsyms
 perf_test test-context-switch context_switch_thread.sh abridge-kallsyms
 perf_test test-deterministic deterministic.sh abridge-kallsyms
 perf_test test-raw-dump raw_dump_stress.sh abridge-kallsyms
-perf_test test-arm-coresight test_arm_coresight.sh abridge-kallsyms
+perf_test test-arm-coresight test_arm_coresight.sh abridge-kallsyms slow=1
 
 # test_arm_coresight_disasm.sh needs Python in perf, which the cross build lacks.
 # So the guest makes its recordings, and the host runs the script on them.

@@ -8,7 +8,10 @@ guest_packages python3-minimal
 # shellcheck disable=SC2016 # the guest expands this
 SHELL_LOOP='for i in {1..6}; do echo $i | sed s/1/2/ | grep -c .; done'
 
-for mode in threads syscalls vdso faults signals migrate pingpong fork dlopen rename; do
+for mode in threads syscalls migrate pingpong fork; do
+	recipe $mode "perf record $USER_TRACE -- work $mode 1000" boards='trbe etr'
+done
+for mode in vdso faults signals dlopen rename; do
 	recipe $mode "perf record $USER_TRACE -- work $mode 1000"
 done
 recipe churn "perf record $USER_TRACE -- work churn 8"

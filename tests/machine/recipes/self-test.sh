@@ -26,7 +26,7 @@ check_the_judge() {
 	rejects 'Too few' score_edited '1~20s, 0x[^ ]* *$,,'
 	rejects 'Too few' score_edited d
 
-	printf '%s\n' Warning: '2 of 100 samples got no branch history:' '  2 were lost.' >said
+	printf '%s\n' Warning: '3 of 200 samples got no branch history:' '  3 were lost.' >said
 	rejects 'needless message' "$MACHINE/messages.py" said
 	rejects 'missing message' "$MACHINE/messages.py" said --may-say 'were lost' --says 'too late'
 

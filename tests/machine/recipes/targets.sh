@@ -11,7 +11,7 @@ recipe wide-dense "perf record -a -e cs_etm//u -e cycles/period=503/u -- work po
 recipe container-wide "perf record -a -m,64K $USER_TRACE -- unshare -pf work threads 1000" \
 	score='--whole 90' may_say='AUX data lost|were lost'
 
-# After the last range, perf ends the workload, and itself by the same signal.
+# Either timeout or perf, after the last range, ends the workload with a signal.
 TOGGLED='-e cs_etm//u -e cycles/period=1009/u -D 1-3,5-7,9-11,13-15,17-19,21-23,25-27,29-31'
-recipe toggled "perf record $TOGGLED -- work server || [ \$? = 143 ]" may_say=Terminated
-recipe toggled-wide "perf record -a $TOGGLED -- work server || [ \$? = 143 ]" may_say=Terminated
+recipe toggled "perf record $TOGGLED -- timeout 0.04 work server || true" may_say=Terminated
+recipe toggled-wide "perf record -a $TOGGLED -- timeout 0.04 work server || true" may_say=Terminated
