@@ -44,7 +44,7 @@ check_recipe() {
 	find "$folder/" -mindepth 1 -maxdepth 1 -exec ln -s -t . {} +
 	touch messages
 
-	if [ "$(<status)" -ne 0 ]; then
+	if [ "$(<status)" != 0 ]; then
 		echo "The guest's commands ended with status $(<status):"
 		tail -q -n 15 output log
 		return 1
@@ -84,7 +84,7 @@ judge() {
 	{
 		say "$result" "$1$(sed -n '/^[0-9]* samples/{ s/^/: /p; q }' "$report")"
 		[ "$result" != skip ] || say '' "known to fall short: $reason"
-		[[ $result != FAIL && -z ${V:-} ]] || sed 's/^/            /' "$report"
+		[[ $result != FAIL && -z ${DETAILS:-} ]] || sed 's/^/            /' "$report"
 	} >"$report.shown"
 	cat "$report.shown"
 }

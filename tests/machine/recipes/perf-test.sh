@@ -30,7 +30,7 @@ perf_test test-concurrent-threads concurrent_threads.sh abridge-kallsyms
 perf_test test-context-switch context_switch_thread.sh abridge-kallsyms
 perf_test test-deterministic deterministic.sh abridge-kallsyms
 perf_test test-raw-dump raw_dump_stress.sh abridge-kallsyms
-perf_test test-arm-coresight test_arm_coresight.sh abridge-kallsyms slow=1
+perf_test test-arm-coresight test_arm_coresight.sh abridge-kallsyms boards="trbe etr"
 
 # test_arm_coresight_disasm.sh needs Python in perf, which the cross build lacks.
 # So the guest makes its recordings, and the host runs the script on them.
