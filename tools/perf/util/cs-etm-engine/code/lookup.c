@@ -4,6 +4,7 @@
 
 #include "util/cs-etm-engine/recording/recording.h"
 #include "util/cs-etm-engine/recording/schedule.h"
+#include "util/etm-decoder/sync.h"
 #include "lookup.h"
 
 static const char ambiguous[] =
@@ -25,6 +26,8 @@ void cs_code__init(struct cs_code *code, struct cs_recording *rec)
 
 void cs_code__exit(struct cs_code *code)
 {
+	etm_decoder__exit(&code->trial_decoder);
+	cs_reader__exit(&code->trial_reader);
 	cs_reader__exit(&code->reader);
 	cs_trust__exit(&code->trust);
 	cs_user__exit(&code->user);
@@ -208,12 +211,60 @@ static struct cs_span date_closely(struct cs_code_finder *finder, const struct c
 	return when;
 }
 
-static bool find_in_kernel(struct cs_code *code, const struct etm_context *context, u64 address,
-			   struct cs_span when, struct etm_region *region)
+/* A cs_decode_t. The decoder that asked @data for code is in the middle of its chunk. */
+static int decode_on_trial(void *data, const struct cs_cpu *cpu, const struct cs_chunk *chunk,
+			   unsigned int horizon, struct etm_path *path)
 {
+	const struct cs_code_finder *asker = data;
+	struct cs_code *code = asker->code;
+	struct etm_chunk trace = *asker->trace;
+	struct cs_code_finder finder = {
+		.code = code,
+		.cpu = cpu,
+		.chunk = chunk,
+		.trace = &trace,
+		.ends_in_sample = chunk == asker->chunk && asker->ends_in_sample,
+		.has_horizon = true,
+		.horizon = horizon,
+	};
+	int err = 0;
+
+	if (chunk != asker->chunk) {
+		trace.unit = &cpu->unit;
+		trace.size = chunk->size;
+		trace.next_size = chunk->joined ? min_t(size_t, chunk[1].size, ETM_HEAD_LOOKAHEAD) : 0;
+		trace.gap_before = chunk->gap_before;
+		trace.gap_after = chunk->gap_after;
+		err = cs_stream__read(&cpu->stream, chunk, trace.size + trace.next_size, code->rec,
+				      &code->trial_reader, &trace.bytes);
+	}
+	trace.find_code = cs_code_finder__find;
+	trace.data = &finder;
+	return err ?: etm_decoder__decode(&code->trial_decoder, &trace, path);
+}
+
+static enum cs_verdict vouch(struct cs_code_finder *finder, const struct cs_request *request)
+{
+	struct cs_trust *trust = &finder->code->trust;
+
+	if (!cs_trust__doubts(trust, request))
+		return CS_VERDICT_NONE;
+
+	if (!finder->has_horizon)
+		finder->horizon = cs_trust__try(trust, decode_on_trial, finder, finder->cpu,
+						finder->chunk);
+	finder->has_horizon = true;
+	return cs_trust__ask(trust, request, finder->horizon);
+}
+
+static bool find_in_kernel(struct cs_code_finder *finder, const struct etm_context *context,
+			   u64 address, struct cs_span when, struct etm_region *region)
+{
+	struct cs_code *code = finder->code;
+
 	if (!code->need_kernel || !cs_kernel__find(&code->kernel, context, address, when, region))
 		return false;
-	if (!cs_trust__ask(&code->trust, context, region, NULL, NULL, when))
+	if (!vouch(finder, &(struct cs_request){ context, region, NULL, NULL, when }))
 		return true;
 
 	cs_kernel__warn(&code->kernel, cs_images__file_of(region), address, when,
@@ -233,7 +284,7 @@ bool cs_code_finder__find(void *data, const struct etm_context *context, u64 add
 
 	region->expires = SIZE_MAX;
 	if (context->el)
-		return find_in_kernel(code, context, address, when, region);
+		return find_in_kernel(finder, context, address, when, region);
 
 	tid = cs_recording__tid(code->rec, context, finder->chunk->tid);
 	process = cs_threads__process(&code->rec->threads, tid, when.to);
@@ -247,7 +298,7 @@ bool cs_code_finder__find(void *data, const struct etm_context *context, u64 add
 	if (!cs_user__find(&code->user, &view, address, context->aarch64, region))
 		return false;
 
-	switch (cs_trust__ask(&code->trust, context, region, process, view.mapping, when)) {
+	switch (vouch(finder, &(struct cs_request){ context, region, process, view.mapping, when })) {
 	case CS_VERDICT_FILE:
 		cs_user__warn(&code->user, view.mapping, CS_FILE_CONTRADICTED);
 		return false;

@@ -20,7 +20,9 @@ struct cs_code {
 	struct cs_user user;
 	struct cs_kernel kernel;
 	struct cs_trust trust;
-	struct cs_reader reader;
+	struct cs_reader reader;	/* for the chunk before the one being decoded */
+	struct cs_reader trial_reader;
+	struct etm_decoder trial_decoder;
 	bool need_kernel;		/* someone wants the kernel's branches */
 };
 
@@ -31,6 +33,8 @@ struct cs_code {
  * @chunk: the chunk.
  * @trace: its bytes.
  * @ends_in_sample: it is the last of an AUX sample.
+ * @has_horizon: it is on trial, or has been...
+ * @horizon: ...and this many verdicts apply to it. See trust.h.
  * @interval: the bytes between two timestamps. Worked out only if the code changes.
  * @interval.scan: at its end.
  * @interval.from: its first offset.
@@ -46,6 +50,8 @@ struct cs_code_finder {
 	const struct cs_chunk *chunk;
 	const struct etm_chunk *trace;
 	bool ends_in_sample;
+	bool has_horizon;
+	unsigned int horizon;
 	struct {
 		struct etm_scan scan;
 		size_t from, to;
@@ -64,7 +70,7 @@ void cs_code__exit(struct cs_code *code);
 bool cs_code__find(struct cs_code *code, const struct etm_context *context, pid_t tid,
 		   u64 address, struct cs_span when, struct etm_region *region);
 
-/* An etm_find_code_t. Start with a zeroed @interval, and decode under cs_trust__decode(). */
+/* An etm_find_code_t. Start with the fields after @ends_in_sample zeroed. */
 bool cs_code_finder__find(void *data, const struct etm_context *context, u64 address, size_t pos,
 			  struct etm_region *region);
 

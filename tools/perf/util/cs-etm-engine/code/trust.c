@@ -7,8 +7,11 @@
 /* About 8 MiB of trace. */
 #define SURVEY_CHUNKS	2048
 
-/* A chunk that had doubts. Its evidence was counted under the first @horizon verdicts. */
+/* A file that so many chunks have run through, and none contradicted, is believed. */
+#define ENOUGH_TRIALS	1024
+
 struct trial {
+	bool tallied;		/* the chunk's evidence was counted, with @horizon */
 	bool used;		/* so was its path, and no later verdict applies */
 	unsigned int horizon;
 };
@@ -42,6 +45,7 @@ void cs_trust__exit(struct cs_trust *trust)
 	cs_hashmap__exit(&trust->chunks);
 	cs_timeset__exit(&trust->losses);
 	etm_array__free(&trust->doubts);
+	etm_path__exit(&trust->path);
 }
 
 /* A thread's records go to the buffer of whichever CPU it is on. */
@@ -75,40 +79,54 @@ static const struct cs_span *loss_since(struct cs_trust *trust, u64 born, struct
 	return first < nr && losses[first].from <= when.to ? &losses[first] : NULL;
 }
 
-static bool is_outdated(const struct cs_trust *trust, const struct cs_process *process,
-			const struct cs_mapping *mapping, struct cs_span when)
+static const struct cs_span *loss_for(struct cs_trust *trust, const struct cs_request *request)
+{
+	return request->mapping ? loss_since(trust, request->mapping->born, request->when) : NULL;
+}
+
+bool cs_trust__doubts(struct cs_trust *trust, const struct cs_request *request)
+{
+	const struct cs_file *file = cs_images__file_of(request->region);
+
+	return (file->unproven && (file->contradictions || file->uses < ENOUGH_TRIALS)) ||
+	       loss_for(trust, request);
+}
+
+static bool is_outdated(const struct cs_trust *trust, const struct cs_request *request,
+			unsigned int horizon)
 {
 	struct outdated_list *outdated;
 
-	if (!hashmap__find(&trust->outdated, process, &outdated))
+	if (!hashmap__find(&trust->outdated, request->process, &outdated))
 		return false;
 
 	etm_array__for_each(&outdated->list, item) {
-		if (item->verdict <= trust->horizon && mapping->born <= item->loss.to &&
-		    when.to >= item->loss.from)
+		if (item->verdict <= horizon && request->mapping->born <= item->loss.to &&
+		    request->when.to >= item->loss.from)
 			return true;
 	}
 	return false;
 }
 
-enum cs_verdict cs_trust__ask(struct cs_trust *trust, const struct etm_context *context,
-			      const struct etm_region *region, const struct cs_process *process,
-			      const struct cs_mapping *mapping, struct cs_span when)
+enum cs_verdict cs_trust__ask(struct cs_trust *trust, const struct cs_request *request,
+			      unsigned int horizon)
 {
-	const struct cs_span *loss = mapping ? loss_since(trust, mapping->born, when) : NULL;
-	struct cs_file *file = cs_images__file_of(region);
-	struct cs_doubt doubt = { region->start, region->image->size, *context, file, NULL, {} };
+	const struct cs_span *loss = loss_for(trust, request);
+	struct cs_doubt doubt = {
+		.start = request->region->start,
+		.size = request->region->image->size,
+		.context = *request->context,
+		.file = cs_images__file_of(request->region),
+		.process = loss ? request->process : NULL,
+		.loss = loss ? *loss : (struct cs_span){},
+	};
 
-	if (file->verdict && file->verdict <= trust->horizon)
+	if (doubt.file->verdict && doubt.file->verdict <= horizon)
 		return CS_VERDICT_FILE;
-	if (loss && is_outdated(trust, process, mapping, when))
+	if (loss && is_outdated(trust, request, horizon))
 		return CS_VERDICT_MAPPING;
 
-	if (loss) {
-		doubt.process = process;
-		doubt.loss = *loss;
-	}
-	if ((loss || file->unproven) && etm_array__add(&trust->doubts, doubt))
+	if (trust->trying && etm_array__add(&trust->doubts, doubt))
 		trust->images->err = -ENOMEM;
 	return CS_VERDICT_NONE;
 }
@@ -181,85 +199,74 @@ static void tally(struct cs_trust *trust, const struct etm_path *path)
 	}
 }
 
-/* Decode @chunk under the verdicts that apply to it, and count what is new in its evidence. */
-static int try_chunk(struct cs_trust *trust, cs_decode_t decode, void *data,
-		     struct cs_stream *stream, struct cs_chunk *chunk, struct etm_path *path,
-		     struct trial **trial)
+/* Count the evidence of @chunk under the verdicts so far, unless that has been done. */
+static void try_chunk(struct cs_trust *trust, cs_decode_t decode, void *data,
+		      const struct cs_cpu *cpu, const struct cs_chunk *chunk, struct trial *trial)
 {
+	struct cs_images *images = trust->images;
 	int err;
 
-	/* An AUX sample's chunks are gone with the next sample, and so are decoded only once. */
-	if (stream->memory || !hashmap__find(&trust->chunks, chunk, trial))
-		*trial = NULL;
-	trust->horizon = *trial && (*trial)->used ? (*trial)->horizon : trust->nr_verdicts;
 	trust->doubts.nr = 0;
-	err = decode(data, stream, chunk, path);
-	if (err || (*trial && (*trial)->horizon == trust->horizon) ||
-	    (!trust->doubts.nr && !trust->images->quiet))
-		return err;
+	if (trial->tallied && trial->horizon == trust->nr_verdicts)
+		return;
 
-	tally(trust, path);
-	if (!stream->memory && trust->doubts.nr) {
-		*trial = cs_hashmap__findnew(&trust->chunks, (long)chunk, sizeof(**trial));
-		if (!*trial)
-			return -ENOMEM;
-		(*trial)->horizon = trust->horizon;
-	}
-	return trust->images->err;
+	trial->tallied = true;
+	trial->horizon = trust->nr_verdicts;
+	trust->trying = images->quiet = true;
+	err = decode(data, cpu, chunk, trial->horizon, &trust->path);
+	trust->trying = images->quiet = false;
+	images->err = images->err ?: err;
+	if (!images->err)
+		tally(trust, &trust->path);
 }
 
-static int survey(struct cs_trust *trust, cs_decode_t decode, void *data)
+static struct trial *trial_of(struct cs_trust *trust, const struct cs_chunk *chunk)
 {
-	struct etm_path path = {};
+	struct trial *trial = cs_hashmap__findnew(&trust->chunks, (long)chunk, sizeof(*trial));
+
+	if (!trial)
+		trust->images->err = -ENOMEM;
+	return trial;
+}
+
+static void survey(struct cs_trust *trust, cs_decode_t decode, void *data)
+{
 	size_t total = 0, step;
-	struct trial *trial;
 	struct cs_file *file;
-	int err = 0;
 
 	etm_array__for_each(&trust->rec->cpus, cpu)
 		total += (*cpu)->stream.chunks.nr;
 	step = total / SURVEY_CHUNKS + 1;
 
-	trust->surveyed = true;
-	trust->images->quiet = true;
 	etm_array__for_each(&trust->rec->cpus, cpu) {
-		struct cs_stream *stream = &(*cpu)->stream;
+		for (size_t i = 0; i < (*cpu)->stream.chunks.nr; i += step) {
+			const struct cs_chunk *chunk = &(*cpu)->stream.chunks.at[i];
+			struct trial *trial = trial_of(trust, chunk);
 
-		for (size_t i = 0; !err && !session_done() && i < stream->chunks.nr; i += step)
-			err = try_chunk(trust, decode, data, stream, &stream->chunks.at[i], &path,
-					&trial);
+			if (trust->images->err || session_done())
+				return;
+			try_chunk(trust, decode, data, *cpu, chunk, trial);
+		}
 	}
-	trust->images->quiet = false;
-	etm_path__exit(&path);
-
 	list_for_each_entry(file, &trust->images->files, node)
 		judge(trust, file);
-	return err;
 }
 
-int cs_trust__decode(struct cs_trust *trust, cs_decode_t decode, void *data,
-		     struct cs_stream *stream, struct cs_chunk *chunk, struct etm_path *path)
+unsigned int cs_trust__try(struct cs_trust *trust, cs_decode_t decode, void *data,
+			   const struct cs_cpu *cpu, const struct cs_chunk *chunk)
 {
-	for (;;) {
-		struct trial *trial;
-		int err = try_chunk(trust, decode, data, stream, chunk, path, &trial);
-		unsigned int horizon = trust->horizon;
+	/* An AUX sample's chunks are gone with the next sample, and so are decoded only once. */
+	struct trial once = {}, *trial = trust->rec->aux_samples ? &once : trial_of(trust, chunk);
 
-		if (err || !trust->doubts.nr || (trial && trial->used))
-			return err;
-
-		if (trust->surveyed) {
-			etm_array__for_each(&trust->doubts, doubt)
-				judge(trust, doubt->file);
-		} else {
-			err = survey(trust, decode, data);
-			if (err)
-				return err;
-		}
-		if (horizon == trust->nr_verdicts) {
-			if (trial)
-				trial->used = true;
-			return 0;
-		}
+	if (!trust->surveyed) {
+		trust->surveyed = true;
+		survey(trust, decode, data);
 	}
+	while (!trust->images->err && !trial->used) {
+		try_chunk(trust, decode, data, cpu, chunk, trial);
+		etm_array__for_each(&trust->doubts, doubt)
+			judge(trust, doubt->file);
+		trial->used = trial->horizon == trust->nr_verdicts;
+	}
+	return trial ? trial->horizon : 0;
 }

@@ -7,10 +7,11 @@
  * A walk through the wrong code can survive for a while, as a return accepts any target.
  * It does not survive for long. So before the first such code is used, a survey decodes
  * chunks from all over the recording, and code that they contradict is not used for any.
- * Chunks that the survey left out add their evidence before they are used.
+ * A chunk that the survey left out is decoded on trial before it is used, until a file
+ * has passed so many trials that it is no longer in doubt.
  *
  * A chunk must give the same path each time. So verdicts are numbered, and one that comes
- * after a chunk was first used does not apply to it.
+ * after a chunk was first used does not apply to it. How many do is its horizon.
  */
 #ifndef __PERF_CS_TRUST_H
 #define __PERF_CS_TRUST_H
@@ -19,7 +20,7 @@
 #include "images.h"
 
 /**
- * struct cs_doubt - code in doubt that the current chunk has used.
+ * struct cs_doubt - code in doubt that the chunk on trial has used.
  * @start: where it was...
  * @size: ...and how much of it.
  * @context: who ran it.
@@ -38,14 +39,15 @@ struct cs_doubt {
 /**
  * struct cs_trust - for the whole session.
  * @rec: the recording.
- * @images: for its errors, and to keep the survey quiet.
+ * @images: for its errors, and to keep trials quiet.
  * @losses: when records were lost on any CPU, once @has_losses is set.
  * @has_losses: see above.
- * @doubts: of the current chunk.
+ * @trying: a chunk is on trial...
+ * @doubts: ...and these are its.
+ * @path: where it is decoded.
  * @chunks: what each chunk that had doubts has been through.
  * @outdated: by process, the loss after which its older mappings are not used.
  * @nr_verdicts: so far.
- * @horizon: how many of them apply to the current chunk.
  * @faults: chunks with a fault that no doubt explains, which show how noisy the trace is.
  * @surveyed: the survey has begun.
  */
@@ -54,11 +56,12 @@ struct cs_trust {
 	struct cs_images *images;
 	struct cs_timeset losses;
 	bool has_losses;
+	bool trying;
 	DECLARE_ETM_ARRAY(doubts, struct cs_doubt);
+	struct etm_path path;
 	struct hashmap chunks;
 	struct hashmap outdated;
 	unsigned int nr_verdicts;
-	unsigned int horizon;
 	unsigned int faults;
 	bool surveyed;
 };
@@ -73,17 +76,31 @@ enum cs_verdict {
 	CS_VERDICT_MAPPING,	/* the process had mapped something else by then */
 };
 
-/* The current chunk wants @region. For user code, @mapping is what @process had during @when. */
-enum cs_verdict cs_trust__ask(struct cs_trust *trust, const struct etm_context *context,
-			      const struct etm_region *region, const struct cs_process *process,
-			      const struct cs_mapping *mapping, struct cs_span when);
+/* A chunk wants @region. For user code, @mapping is what @process had there during @when. */
+struct cs_request {
+	const struct etm_context *context;
+	const struct etm_region *region;
+	const struct cs_process *process;
+	const struct cs_mapping *mapping;
+	struct cs_span when;
+};
 
-/* Replace the contents of @path. Returns 0 or a negative errno. */
-typedef int (*cs_decode_t)(void *data, struct cs_stream *stream, struct cs_chunk *chunk,
-			   struct etm_path *path);
+/* If not, the code may be used with no more ado. */
+bool cs_trust__doubts(struct cs_trust *trust, const struct cs_request *request);
 
-/* Call @decode for @chunk; and where code is in doubt, for other chunks and for this one again. */
-int cs_trust__decode(struct cs_trust *trust, cs_decode_t decode, void *data,
-		     struct cs_stream *stream, struct cs_chunk *chunk, struct etm_path *path);
+/* Decode @chunk of @cpu into @path, asking for verdicts with @horizon. Returns 0 or -errno. */
+typedef int (*cs_decode_t)(void *data, const struct cs_cpu *cpu, const struct cs_chunk *chunk,
+			   unsigned int horizon, struct etm_path *path);
+
+/*
+ * @chunk wants code that is in doubt. Put it on trial, and the first time the survey's
+ * chunks too, by calling @decode. Returns the chunk's horizon. Errors go to the images.
+ */
+unsigned int cs_trust__try(struct cs_trust *trust, cs_decode_t decode, void *data,
+			   const struct cs_cpu *cpu, const struct cs_chunk *chunk);
+
+/* What the first @horizon verdicts say of code that is in doubt. */
+enum cs_verdict cs_trust__ask(struct cs_trust *trust, const struct cs_request *request,
+			      unsigned int horizon);
 
 #endif /* __PERF_CS_TRUST_H */

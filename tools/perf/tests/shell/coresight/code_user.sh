@@ -1,0 +1,57 @@
+#!/bin/bash
+# CoreSight code that ran: the vDSO, rebuilt files and lost mappings
+# SPDX-License-Identifier: GPL-2.0
+
+# shellcheck source=tools/perf/tests/shell/coresight/lib/sim.sh
+. "$(dirname "$0")/lib/sim.sh"
+
+library=/usr/lib/libsecond.so
+small=(--period 503 --instructions 4e5)
+
+cs_record saved "${small[@]}" mix
+cs_python recode vdso saved $library saved
+cs_record unsaved "${small[@]}" --unreadable $library mix
+cs_python recode vdso unsaved $library unsaved
+mv symfs$library library
+cs_check_stacks saved --messages saved.err
+# AutoFDO cannot read past such records.
+cs_perf inject saved --itrace=L -o injected.data
+cs_equal "saved code after inject" 0 "$(cs_perf report injected -D | grep -c 'a copy of')"
+cs_check_stacks unsaved --some gap
+cs_said unsaved '\[vdso\] is missing' 'Record with this version'
+mv library symfs$library
+
+# The program is rebuilt, and has no build ID to tell by. No history goes through it, not
+# even the first. The libraries have none either, and are still used.
+cs_record intact --build-ids none "${small[@]}" mix
+cs_check_stacks intact --messages intact.err
+cs_record rebuilt --build-ids none --unreadable /usr/bin/mix "${small[@]}" mix
+cp -r symfs kept
+for flag in -O1 -Os -fno-omit-frame-pointer; do
+	cs_cc $flag -o symfs/usr/bin/mix "$CS_SIM_SOURCE/arm64/mix.c"
+	cs_check_stacks rebuilt --some gap
+	cs_said rebuilt '/usr/bin/mix is not the code that ran' '--symfs'
+done
+cs_use_decoder opencsd
+cs_check_stacks rebuilt --some gap
+cs_use_decoder native
+cp -r kept/. symfs
+
+# Damage to the trace does not count against a file.
+cs_record long --build-ids none --period 2003 --instructions 4e6 mix
+cs_python damage noise long noisy 2
+cs_check_stacks noisy --min-full 70
+cs_equal "files refused" 0 "$(grep -c 'not the code that ran' noisy.err)"
+
+# The records of an exec are lost, so the mappings are still those of the old program.
+cs_record exec --exec text --lost-exec 1e6 --period 1009 --instructions 1e6 mix
+cs_check_stacks exec --min-full 0
+cs_said exec 'is not what it had mapped before records were lost' '\(-m\)'
+# Other losses cost only the histories that reach them.
+cs_record losses --lost-records 300000 --period 1009 --instructions 1e6 server
+cs_check_stacks losses --min-full 80
+cs_equal "mappings refused" 0 "$(grep -c 'before records were lost' losses.err)"
+
+cs_record remapped "${small[@]}" mix
+cs_python recode remap remapped libc.so 40000
+cs_check_stacks remapped --messages remapped.err
