@@ -99,6 +99,12 @@ check_jit() {
 	decode report -i jitted.data --itrace=L -b --stdio | grep -cE '(jitted_|collatz).*(jitted_|collatz)' >/dev/null
 }
 
+# The same for a recording made with -k 1, as real runtimes need.
+check_monotonic_jit() {
+	decode script --no-itrace --ns -F time,ip | "$MACHINE/shift-clock.py" truth perf.data clock
+	check_jit "$@" --clock-from clock
+}
+
 jit_recipe jit-fill '' 'fill 300 ticks' ''
 jit_recipe jit-replace '' 'replace 300 ticks' ''
 jit_recipe jit-move '' 'move 300 ticks' '--whole 70' says='moved a JIT function' \
@@ -113,5 +119,5 @@ if [ -n "${SLOW:-}" ]; then
 	recipe node "perf record -k 1 -m,16M -e cs_etm//u -e cycles/period=100003/u -- node --perf-prof -e '
 		function collatz(n) { let s = 0; for (; n > 1; s++) n = n % 2 ? 3 * n + 1 : n / 2; return s }
 		let sum = 0; for (let i = 1; i < 30000; i++) sum += collatz(i)'" \
-		check='check_jit node --whole 80' may_say='JIT|got no branch history'
+		check='check_monotonic_jit node --whole 80' may_say='JIT|got no branch history'
 fi
