@@ -13,7 +13,7 @@ check_saved_text() {
 	"$MACHINE/image-to-vmlinux.py" symfs/Image kallsyms vmlinux.made
 	score --kernel -- -k "$PWD/vmlinux.made"
 	[ ! -s messages ]
-	score --kernel --data unsaved.data --whole 5 -- -k "$PWD/vmlinux.made"
+	score --kernel --data unsaved.data --whole 1 -- -k "$PWD/vmlinux.made"
 }
 recipe saved-text "perf record $FULL_TRACE -- work module 60
 	perf record --no-kcore -o unsaved.data $FULL_TRACE -- work module 60
