@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/ctype.h>
+
 #include "reason.h"
 
 static const char lost[] =
@@ -24,16 +26,33 @@ static const struct {
 	[CS_REASON_STROBED]		= { .name = "strobed" },
 	[CS_REASON_PAUSED]		= { .name = "paused" },
 	[CS_REASON_DISABLED]		= { .name = "event disabled" },
+	[CS_REASON_STOPPED]		= { .name = "unit stopped" },
+	[CS_REASON_UNSYNCED]		= { .name = "start with no trace" },
 	[CS_REASON_NOT_KEPT]		= { .name = "trace not kept" },
 	[CS_REASON_UNTRACED_CPU]	= { .name = "CPU not traced" },
 	[CS_REASON_CPU_IN_DOUBT]	= { .name = "CPU in doubt" },
-	[CS_REASON_THREAD_IN_DOUBT]	= { .name = "thread in doubt" },
 	[CS_REASON_TOO_FAR]		= { .name = "too far back" },
 	[CS_REASON_CODE_CHANGED]	= { .name = "code changed" },
 
 	[CS_REASON_AMBIGUOUS] = {
 		.name = "ambiguous",
 		.lack = "fit more than one place in the trace. Record with cs_etm/timestamp=1/, or with call chains.",
+	},
+	[CS_REASON_THREAD_IN_DOUBT] = {
+		.name = "thread in doubt",
+		.lack = "fell in trace whose thread is not known. Record with cs_etm/contextid=1/ outside containers, or user code alone with switch events.",
+	},
+	[CS_REASON_THROTTLED] = {
+		.name = "throttled",
+		.lack = "were taken after the kernel throttled sampling, which stops the trace. Record with longer periods, or raise kernel.perf_event_max_sample_rate.",
+	},
+	[CS_REASON_NO_UNIT] = {
+		.name = "no trace unit",
+		.lack = "were taken on a CPU that was not traced.",
+	},
+	[CS_REASON_NOT_STARTED] = {
+		.name = "unit not started",
+		.lack = "were taken while their CPU's trace unit was stopped. Was the CPU taken offline, or its sink in use by another perf?",
 	},
 	[CS_REASON_OVERFLOW] = {
 		.name = "overflow", .lack = lost,
@@ -73,6 +92,10 @@ static const struct {
 	[CS_REASON_NO_AUX] = {
 		.name = "no AUX sample",
 		.lack = "carry no trace. Put their event in the group of the cs_etm event.",
+	},
+	[CS_REASON_NO_TRIGGER] = {
+		.name = "no trigger",
+		.lack = "are of an event that cannot be placed in the trace, as named above.",
 	},
 	[CS_REASON_NOT_FOUND] = {
 		.name = "no exception",
@@ -117,4 +140,14 @@ const char *cs_reason__gap(enum cs_reason reason)
 int cs_reason__code(enum cs_reason reason)
 {
 	return reasons[reason].code;
+}
+
+const char *cs_printable(char *buf, size_t size, const char *text)
+{
+	size_t i;
+
+	for (i = 0; text[i] && i < size - 1; i++)
+		buf[i] = iscntrl(text[i]) ? '?' : text[i];
+	buf[i] = '\0';
+	return buf;
 }

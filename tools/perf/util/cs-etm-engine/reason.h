@@ -25,15 +25,20 @@ enum cs_reason {
 	CS_REASON_STROBED,		/* a strobe may have had the unit off */
 	CS_REASON_PAUSED,
 	CS_REASON_DISABLED,		/* the trace event was */
+	CS_REASON_STOPPED,		/* the kernel stopped the unit, and started it again */
+	CS_REASON_UNSYNCED,		/* the unit was started, and left no trace */
 	CS_REASON_NOT_KEPT,		/* no snapshot or window has it */
 	CS_REASON_UNTRACED_CPU,
 	CS_REASON_CPU_IN_DOUBT,		/* it is not known where the thread was */
-	CS_REASON_THREAD_IN_DOUBT,	/* it is not known who ran */
 	CS_REASON_TOO_FAR,		/* the search gave up */
 	CS_REASON_CODE_CHANGED,
 
 	/* These are faults, which the user is told of. */
 	CS_REASON_AMBIGUOUS,
+	CS_REASON_THREAD_IN_DOUBT,	/* it is not known who ran */
+	CS_REASON_THROTTLED,
+	CS_REASON_NO_UNIT,		/* the sample's own CPU was not traced */
+	CS_REASON_NOT_STARTED,		/* nor is that, at the sample's time */
 	CS_REASON_OVERFLOW,
 	CS_REASON_LOST_TRACE,
 	CS_REASON_LOST_RECORDS,
@@ -45,6 +50,7 @@ enum cs_reason {
 	CS_REASON_UNTRACED_LEVEL,
 	CS_REASON_NO_TIME,
 	CS_REASON_NO_AUX,
+	CS_REASON_NO_TRIGGER,		/* the event is not sampled in an exception */
 	CS_REASON_NOT_FOUND,
 
 	CS_NR_REASONS,
@@ -65,5 +71,8 @@ const char *cs_reason__lack(enum cs_reason reason);
 /* The text and number of an error record for such a gap; NULL and 0 if it gets none. */
 const char *cs_reason__gap(enum cs_reason reason);
 int cs_reason__code(enum cs_reason reason);
+
+/* Copy @text from a recording to @buf, so that it cannot drive the terminal. Returns @buf. */
+const char *cs_printable(char *buf, size_t size, const char *text);
 
 #endif /* __PERF_CS_REASON_H */

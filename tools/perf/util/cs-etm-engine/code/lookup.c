@@ -280,17 +280,24 @@ bool cs_code_finder__find(void *data, const struct etm_context *context, u64 add
 	struct cs_span when = cs_chunk__when(finder->chunk);
 	const struct cs_process *process;
 	struct cs_view view;
+	struct cs_owner owner;
 	pid_t tid;
 
 	region->expires = SIZE_MAX;
 	if (context->el)
 		return find_in_kernel(finder, context, address, when, region);
 
-	tid = cs_recording__tid(code->rec, context, finder->chunk->tid);
+	owner = cs_owner__find(&finder->owners, code->rec, finder->cpu, finder->chunk, finder->trace,
+			       context, pos);
+	region->expires = owner.until;
+	tid = owner.sibling;
+	if (tid == -1)
+		return false;
 	process = cs_threads__process(&code->rec->threads, tid, when.to);
 	view = view_of(process, address, when);
 	if (view.ambiguous) {
-		when = date_closely(finder, process, tid, pos, &region->expires);
+		when = date_closely(finder, process, owner.tid, pos, &region->expires);
+		region->expires = min(region->expires, owner.until);
 		view = view_of(process, address, when);
 	}
 	if (!view.mapping)

@@ -6,7 +6,7 @@
 #ifndef __PERF_CS_LOOKUP_H
 #define __PERF_CS_LOOKUP_H
 
-#include "util/cs-etm-engine/recording/timeset.h"
+#include "util/cs-etm-engine/recording/owner.h"
 #include "util/etm-decoder/decoder.h"
 #include "util/etm-decoder/scan.h"
 #include "kernel.h"
@@ -35,6 +35,7 @@ struct cs_code {
  * @ends_in_sample: it is the last of an AUX sample.
  * @has_horizon: it is on trial, or has been...
  * @horizon: ...and this many verdicts apply to it. See trust.h.
+ * @owners: for contexts that name no thread.
  * @interval: the bytes between two timestamps. Worked out only if the code changes.
  * @interval.scan: at its end.
  * @interval.from: its first offset.
@@ -52,6 +53,7 @@ struct cs_code_finder {
 	bool ends_in_sample;
 	bool has_horizon;
 	unsigned int horizon;
+	struct cs_owner_scan owners;
 	struct {
 		struct etm_scan scan;
 		size_t from, to;

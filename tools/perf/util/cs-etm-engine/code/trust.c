@@ -52,7 +52,7 @@ void cs_trust__exit(struct cs_trust *trust)
 static void gather_losses(struct cs_trust *trust)
 {
 	etm_array__for_each(&trust->rec->cpus, cpu) {
-		etm_array__for_each(&(*cpu)->coverage.lost_records.list, loss) {
+		etm_array__for_each(&(*cpu)->coverage.sets[CS_TIMES_LOST_RECORDS].list, loss) {
 			if (cs_timeset__add(&trust->losses, loss->from, loss->to))
 				trust->images->err = -ENOMEM;
 		}

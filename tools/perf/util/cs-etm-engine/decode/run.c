@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 
+#include "util/cs-etm-engine/recording/schedule.h"
 #include "run.h"
 
 bool cs_run__load(struct cs_run *run, struct cs_cache *cache, struct cs_stream *stream,
@@ -17,7 +18,8 @@ bool cs_run__load(struct cs_run *run, struct cs_cache *cache, struct cs_stream *
 	run->index = index;
 	run->etm = path->path.runs.at[index];
 	run->when = cs_dates__run(&path->dates, &run->etm);
-	run->tid = cs_recording__tid(cache->rec, &run->etm.context, chunk->tid);
+	run->tid = cs_schedule__run_tid(cache->rec, stream->cpu, chunk, &run->etm.context,
+					&run->when);
 	return true;
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <assert.h>
 #include <inttypes.h>
 #include <linux/kernel.h>
 
@@ -12,46 +13,64 @@
 #define MAX_STEPS	256
 
 /**
- * struct search - a walk back from a run that follows a visit to the kernel.
+ * struct search - a walk back to a thread's previous run.
  * @cache: the trace.
  * @scope: which runs count.
- * @run: the later run.
- * @thread: its thread, if it is known where that ran; else NULL.
+ * @home: the stream that it started in.
+ * @passage: what it has passed so far.
+ * @thread: if it is known where that ran; else NULL.
  * @slice: the slice being searched.
- * @sure: it is known in which stay @run is.
+ * @sure: it is known in which stay the walk started.
+ * @jumped: it has left the slice that it started in.
  * @at: the run being looked at.
  * @has_at: there is one.
  * @steps: see MAX_STEPS.
- * @restarted: a sync point or a jump lies between @at and @run, so the unit may have been off.
- * @skipped: between the two, the trace breaks off although no level is filtered out.
- * @torn: it does so while the thread itself is in the kernel.
- * @jumped: the walk has left @run's slice.
+ *
+ * It passes other threads' runs, and at the start of a slice goes to the end of the
+ * one before. Here it takes L, b, then x, and finds E.
+ *
+ *	CPU 0	 ...a...  [ thread: ..E.. ]  ...x...
+ *	CPU 1	                  ...b...  [ thread: ..L.. ]
  */
 struct search {
 	struct cs_cache *cache;
 	enum cs_scope scope;
-	const struct cs_run *run;
+	struct cs_stream *home;
+	struct cs_passage passage;
 	const struct cs_thread *thread;
 	size_t slice;
 	bool sure;
-	struct cs_run at;
+	bool jumped;
+	struct cs_run *at;
 	bool has_at;
 	unsigned int steps;
-	bool restarted;
-	bool skipped;
-	bool torn;
-	bool jumped;
 };
 
-/* Might @cpu have run code during [@from, @to] that left no sign in its trace? */
-static enum cs_reason check_cpu(const struct cs_cpu *cpu, u64 from, u64 to)
+enum cs_seam cs_link__seam(const struct cs_recording *rec, const struct cs_run *earlier,
+			   const struct cs_run *later)
 {
-	if (cs_timeset__overlap(&cpu->coverage.toggles, from, to))
-		return CS_REASON_UNIT_OFF;
-	if (cs_timeset__overlap(&cpu->coverage.lost_records, from, to) ||
-	    cs_timeset__overlap(&cpu->coverage.lost_trace, from, to))
-		return CS_REASON_LOST_TRACE;
-	return CS_REASON_NONE;
+	struct cs_passage passage = {
+		.tid = later->tid,
+		.cpu = later->stream->cpu,
+		.when = { earlier->when.end.from, later->when.start.to },
+		.trace_on = true,
+		.synced = true,
+		.held = true,
+	};
+
+	if (!cs_run__adjoins(earlier, later))
+		return CS_SEAM_BREAK;
+	if (earlier->etm.how == ETM_END_EXCEPTION)
+		return later->etm.context.el && !later->etm.trace_on ? CS_SEAM_VECTOR :
+								       CS_SEAM_BREAK;
+	if (earlier->etm.how != ETM_END_FLOWS_ON || earlier->etm.end != later->etm.start)
+		return CS_SEAM_BREAK;
+	if (!later->etm.trace_on)
+		return CS_SEAM_FLOWS;
+
+	/* Some units send Trace On at every sync point. A pause looks the same. */
+	return earlier->chunk == later->chunk || cs_coverage__passage(rec, &passage) ?
+	       CS_SEAM_BREAK : CS_SEAM_FLOWS;
 }
 
 static const struct cs_slice *current_slice(const struct search *search)
@@ -59,69 +78,17 @@ static const struct cs_slice *current_slice(const struct search *search)
 	return &search->thread->slices.at[search->slice];
 }
 
-/* Check what the thread's slice holds from @from until the later run. */
-static enum cs_reason check_slice(const struct search *search, u64 from)
+/* After a jump, the walk starts a little beyond the slice's end. */
+static bool beyond_slice(const struct search *search, u64 time)
 {
-	u64 to = search->run->when.start.to;
-
-	if (!search->thread)
-		return check_cpu(search->run->stream->cpu, from, to);
-	if (search->jumped)
-		to = min(to, current_slice(search)->out);
-	return check_cpu(current_slice(search)->cpu, from, to);
-}
-
-/* Without switch records, a CPU that lost trace may have had the thread. */
-static bool trace_lost_elsewhere(const struct cs_recording *rec, u64 from, u64 to)
-{
-	etm_array__for_each(&rec->cpus, cpu) {
-		if (cs_timeset__overlap(&(*cpu)->coverage.lost_trace, from, to))
-			return true;
-	}
-	return false;
-}
-
-/* The kernel writes a record each time it enables the event, but not when a sink fills. */
-static bool may_have_enabled(const struct cs_cpu *cpu, u64 from, u64 to)
-{
-	return !cpu->coverage.starts.list.nr || cs_timeset__overlap(&cpu->coverage.starts, from, to);
-}
-
-/* @search->at is the thread's last run in the trace. Was it the last that it ran? */
-static enum cs_reason check_found(const struct search *search)
-{
-	const struct cs_run *earlier = &search->at, *run = search->run;
-	const struct cs_recording *rec = search->cache->rec;
-	u64 from = earlier->when.end.from, to = run->when.start.to;
-
-	if (earlier->etm.how != ETM_END_EXCEPTION && earlier->etm.how != ETM_END_FLOWS_ON)
-		return cs_reason__of_end(earlier->etm.how);
-	if (earlier->etm.end != run->etm.start ||
-	    (earlier->etm.how == ETM_END_FLOWS_ON && run->etm.trace_on))
-		return CS_REASON_UNIT_OFF;
-
-	if (!rec->has_switches && (search->restarted || rec->cpu_wide) &&
-	    trace_lost_elsewhere(rec, from, to))
-		return CS_REASON_LOST_TRACE;
-	if (search->jumped && !rec->all_cpus)
-		return CS_REASON_UNIT_OFF;
-	if (!search->restarted)
-		return CS_REASON_NONE;
-
-	/* The kernel turned the event off, though the thread stayed on the CPU. */
-	if (rec->has_switches && search->thread && !search->jumped &&
-	    from >= current_slice(search)->in &&
-	    cs_run__chunk(earlier)->segment != cs_run__chunk(run)->segment &&
-	    may_have_enabled(run->stream->cpu, from, to))
-		return CS_REASON_UNIT_OFF;
-	return check_slice(search, from);
+	return search->jumped && time >= current_slice(search)->out;
 }
 
 static void step_back(struct search *search)
 {
-	struct cs_run *at = &search->at;
-	bool restart = at->etm.trace_on && search->cache->rec->scope == CS_SCOPE_ALL;
-	bool own = at->tid == search->run->tid;
+	struct cs_passage *passage = &search->passage;
+	struct cs_run *at = search->at;
+	bool trace_on = at->etm.trace_on;
 	u32 chunk = at->chunk;
 	u64 start = at->etm.start;
 
@@ -129,51 +96,54 @@ static void step_back(struct search *search)
 	if (!search->has_at)
 		return;
 
-	search->torn |= restart && own && chunk == at->chunk && at->etm.context.el;
-	search->skipped |= restart && at->etm.end != start;
 	search->steps += chunk - at->chunk;
-	search->restarted |= chunk != at->chunk;
+	passage->synced |= chunk != at->chunk;
+	passage->trace_on |= trace_on;
+	passage->held &= at->tid == passage->tid && !trace_on;
+
+	/* With no slices to say that a restart was for a switch, it may hide anything. */
+	if (trace_on && search->cache->rec->scope == CS_SCOPE_ALL &&
+	    !beyond_slice(search, at->when.end.from))
+		passage->broke_off |= chunk == at->chunk || (!search->thread && at->etm.end != start);
 }
 
 /* The slice holds no earlier run. Go to the end of the one before. */
 static enum cs_reason leave_slice(struct search *search)
 {
-	const struct cs_recording *rec = search->cache->rec;
 	const struct cs_slice *left, *slice;
 	struct cs_stream *stream;
-	enum cs_reason link;
 	size_t nr_chunks;
 
-	if (!search->thread || !search->slice || !search->sure)
+	if (!search->thread || !search->slice)
+		return CS_REASON_FIRST_RUN;
+	if (!search->sure)
+		return CS_REASON_CPU_IN_DOUBT;
+	/* Every slice has kernel code. */
+	if (search->jumped && search->scope != CS_SCOPE_USER)
 		return CS_REASON_UNIT_OFF;
 
 	left = current_slice(search);
 	slice = left - 1;
-	link = check_slice(search, left->in);
-	if (link != CS_REASON_NONE)
-		return link;
+	if (!slice->cpu)
+		return CS_REASON_UNTRACED_CPU;
 
-	/* A slice with no user trace may have been all in the kernel. Otherwise it is a gap. */
-	if (!slice->cpu ||
-	    (search->jumped && (rec->pausing || rec->strobed || search->scope != CS_SCOPE_USER)))
-		return CS_REASON_UNIT_OFF;
-	if (cs_timeset__overlap(&left->cpu->coverage.lost_records, slice->out, left->in))
-		return CS_REASON_LOST_TRACE;
-
-	stream = slice->cpu == search->run->stream->cpu ? search->run->stream : &slice->cpu->stream;
+	stream = slice->cpu == search->home->cpu ? search->home : &slice->cpu->stream;
 	nr_chunks = cs_stream__begun(stream, slice->out);
+	search->passage.empty_slice |= search->jumped;
+	search->passage.held = false;
 	search->slice--;
 	search->jumped = true;
 	search->steps++;
-	if (slice->cpu == left->cpu && (!search->has_at || search->at.chunk < nr_chunks))
+	if (slice->cpu == left->cpu && search->has_at && search->at->chunk < nr_chunks)
 		return CS_REASON_NONE;
-
-	search->restarted = true;
-	search->has_at = cs_run__last_of(&search->at, search->cache, stream, nr_chunks);
 
 	/* Trace that ends before the slice does cannot show what the slice held. */
 	if (!stream->chunks.nr || etm_array__last(&stream->chunks)->ceiling < slice->in)
-		return CS_REASON_UNIT_OFF;
+		return CS_REASON_NOT_KEPT;
+
+	search->passage.synced = true;
+	search->passage.trace_on = true;
+	search->has_at = cs_run__last_of(search->at, search->cache, stream, nr_chunks);
 	return CS_REASON_NONE;
 }
 
@@ -187,15 +157,19 @@ enum whereabouts {
 /* In which of the thread's stays on a CPU is the run being looked at? */
 static enum whereabouts locate(const struct search *search)
 {
+	const struct cs_passage *passage = &search->passage;
+	const struct cs_run *at = search->at;
 	const struct cs_slice *slices;
 	size_t first, last;
 	u32 stay;
 
-	/* A unit that follows a task is restarted whenever the task comes back. */
-	if (!search->thread || (!search->restarted && !search->cache->rec->cpu_wide))
+	if (!search->thread || passage->held ||
+	    (!passage->synced &&
+	     !cs_schedule__slipped_back(search->thread,
+					(struct cs_span){ at->when.end.from, passage->when.to })))
 		return IN_THIS_STAY;
-	if (!search->sure || !cs_schedule__around(search->thread, search->at.stream->cpu,
-						  search->at.when.during, &first, &last))
+	if (!search->sure ||
+	    !cs_schedule__around(search->thread, at->stream->cpu, at->when.during, &first, &last))
 		return IN_DOUBT;
 
 	slices = search->thread->slices.at;
@@ -210,58 +184,63 @@ static enum whereabouts locate(const struct search *search)
 }
 
 /* A walk for kernel runs must still stop at user runs: they lie between. */
-static bool counts(const struct search *search)
+static bool counts(const struct search *search, pid_t tid)
 {
-	return search->at.tid == search->run->tid &&
-	       (search->scope != CS_SCOPE_USER || !search->at.etm.context.el);
+	return search->at->tid == tid &&
+	       (search->scope != CS_SCOPE_USER || !search->at->etm.context.el);
 }
 
+/* Leave @search->at on the thread's last run in the trace, or return why there is none. */
 static enum cs_reason search_back(struct search *search)
 {
-	const struct cs_run *at = &search->at;
-	enum cs_reason link = CS_REASON_NONE;
+	const struct cs_run *at = search->at;
+	enum cs_reason reason = CS_REASON_NONE;
 
-	while (link == CS_REASON_NONE && search->steps < MAX_STEPS) {
+	while (!reason && search->steps < MAX_STEPS) {
 		bool exhausted = !search->has_at;
-
-		/* With no slices to say otherwise, the thread may have run in the break. */
-		if (search->torn || (search->skipped && !search->thread))
-			return CS_REASON_UNIT_OFF;
 
 		if (exhausted) {
 			/* Nothing to look at. */
 		} else if (etm_end__is_gap(at->etm.how)) {
-			if (!search->jumped || at->when.end.from < current_slice(search)->out)
+			if (!beyond_slice(search, at->when.end.from))
 				return cs_reason__of_end(at->etm.how);
-		} else if (counts(search)) {
+		} else if (counts(search, search->passage.tid)) {
 			enum whereabouts where = locate(search);
 
 			if (where == IN_THIS_STAY)
-				return check_found(search);
+				return CS_REASON_NONE;
 			if (where == IN_DOUBT)
-				return CS_REASON_UNIT_OFF;
+				return CS_REASON_CPU_IN_DOUBT;
 			exhausted = where == IN_EARLIER_STAY;
+		} else if (counts(search, -1) && !beyond_slice(search, at->when.start.from) &&
+			   (!search->thread || at->when.end.to >= current_slice(search)->in)) {
+			return CS_REASON_THREAD_IN_DOUBT;
 		} else {
 			exhausted = search->thread && at->when.start.to < current_slice(search)->in;
 		}
 
 		if (exhausted)
-			link = leave_slice(search);
+			reason = leave_slice(search);
 		else
 			step_back(search);
 	}
-	return link == CS_REASON_NONE ? CS_REASON_UNIT_OFF : link;
+	return reason ?: CS_REASON_TOO_FAR;
 }
 
-static void find_slice(struct search *search)
+static enum cs_reason ask_coverage(struct search *search)
 {
-	const struct cs_run *run = search->run;
-	const struct cs_thread *thread = cs_threads__find(&search->cache->rec->threads, run->tid);
+	search->passage.when.from = search->at->when.end.from;
+	return cs_coverage__passage(search->cache->rec, &search->passage);
+}
+
+static void find_slice(struct search *search, const struct cs_run *run)
+{
+	const struct cs_recording *rec = search->cache->rec;
+	const struct cs_thread *thread = cs_threads__find(&rec->threads, run->tid);
 	size_t first;
 
 	/* A thread's own AUX buffer goes with it from CPU to CPU. */
-	if (!thread || !thread->slices.nr ||
-	    (run->stream->memory && search->cache->rec->per_thread))
+	if (!thread || !thread->slices.nr || (run->stream->memory && rec->per_thread))
 		return;
 
 	search->thread = thread;
@@ -270,49 +249,90 @@ static void find_slice(struct search *search)
 		       thread->slices.at[first].stay == thread->slices.at[search->slice].stay;
 }
 
-static enum cs_reason find_link(struct cs_cache *cache, enum cs_scope scope, const struct cs_run *run,
-				struct cs_run *earlier, bool *vector)
+static bool resumes(const struct etm_run *earlier, const struct etm_run *later)
 {
-	struct search search = { .cache = cache, .scope = scope, .run = run, .at = *run };
-	const struct etm_run *before = &search.at.etm;
-	enum cs_reason link;
+	if (earlier->how == ETM_END_FLOWS_ON)
+		return later->start == earlier->end && !later->trace_on;
 
+	/* The kernel emulates some instructions, such as a read of MIDR_EL1. None branches. */
+	return later->start == earlier->end ||
+	       (earlier->exception == ETM_EXCEPTION_TRAP && earlier->context.aarch64 &&
+		later->start == earlier->end + A64_INSN_SIZE);
+}
+
+static enum cs_reason find(struct cs_link *link, struct cs_cache *cache, enum cs_scope scope,
+			   const struct cs_run *run)
+{
+	const struct cs_run *earlier = &link->earlier;
+	struct search search = {
+		.cache = cache,
+		.scope = scope,
+		.home = run->stream,
+		.at = &link->earlier,
+		.passage = {
+			.tid = run->tid,
+			.cpu = run->stream->cpu,
+			.when.to = run->when.start.to,
+			.held = cache->rec->scope == CS_SCOPE_ALL,
+		},
+	};
+	enum cs_seam seam = CS_SEAM_BREAK;
+	enum cs_reason reason;
+
+	link->earlier = *run;
+	find_slice(&search, run);
 	step_back(&search);
-	*earlier = search.at;
 
-	if (search.has_at && counts(&search) && cs_run__adjoins(earlier, run)) {
-		bool in_scope = scope & cs_run__scope(earlier);
+	if (search.has_at && counts(&search, run->tid))
+		seam = cs_link__seam(cache->rec, earlier, run);
+	link->vector = seam == CS_SEAM_VECTOR;
+	if (seam != CS_SEAM_BREAK && !(scope & cs_run__scope(earlier)))
+		return link->vector ? CS_REASON_USER_ENTRY : CS_REASON_OUT_OF_SCOPE;
+	/* With no IDs, a switch of threads can hide in a run of kernel code. */
+	if (run->tid == -1 && (seam == CS_SEAM_BREAK || earlier->etm.context.el))
+		return CS_REASON_THREAD_IN_DOUBT;
+	if (seam != CS_SEAM_BREAK)
+		return CS_REASON_NONE;
 
-		if (before->how == ETM_END_EXCEPTION && run->etm.context.el && !run->etm.trace_on) {
-			*vector = true;
-			return in_scope ? CS_REASON_NONE : CS_REASON_USER_ENTRY;
-		}
+	reason = search_back(&search) ?: cs_reason__of_end(earlier->etm.how);
+	if (reason)
+		return reason;
+	if (!(scope & cs_run__scope(earlier)))
+		return CS_REASON_OUT_OF_SCOPE;
 
-		/* Some units send Trace On at every sync point. A strobe looks the same. */
-		if (before->how == ETM_END_FLOWS_ON && before->end == run->etm.start && in_scope) {
-			if (!run->etm.trace_on)
-				return CS_REASON_NONE;
-			if (!search.restarted || cache->rec->strobed)
-				return CS_REASON_UNIT_OFF;
-			return check_cpu(run->stream->cpu, earlier->when.end.from, run->when.start.to);
-		}
-	}
-	if (run->tid == -1)
-		return CS_REASON_UNIT_OFF;
-
-	find_slice(&search);
-	link = search_back(&search);
-	*earlier = search.at;
-	return link == CS_REASON_NONE && !(scope & cs_run__scope(earlier)) ? CS_REASON_UNIT_OFF : link;
+	/* A gap explains why the thread resumed elsewhere, so it is the better reason. */
+	return ask_coverage(&search) ?:
+	       resumes(&earlier->etm, &run->etm) ? CS_REASON_NONE : CS_REASON_ELSEWHERE;
 }
 
 void cs_link__find(struct cs_link *link, struct cs_cache *cache, enum cs_scope scope,
 		   const struct cs_run *run)
 {
-	link->vector = false;
-	link->cut = find_link(cache, scope, run, &link->earlier, &link->vector);
+	link->cut = find(link, cache, scope, run);
 	if (link->cut)
 		pr_debug2(CS_PREFIX "tid %d cpu %d time %" PRIu64 ": history cut at %#" PRIx64 ": %s\n",
 			  run->tid, run->stream->cpu->nr, run->when.start.to, run->etm.start,
 			  cs_reason__name(link->cut));
+}
+
+void cs_link__find_entry(struct cs_link *link, struct cs_cache *cache, struct cs_stream *stream,
+			 pid_t tid, size_t slice, u64 time)
+{
+	struct search search = {
+		.cache = cache,
+		.scope = CS_SCOPE_USER,
+		.home = stream,
+		.at = &link->earlier,
+		.thread = cs_threads__find(&cache->rec->threads, tid),
+		.slice = slice,
+		.sure = true,
+		.passage = { .tid = tid, .cpu = stream->cpu, .when.to = time - 1 },
+	};
+
+	assert(search.thread && slice < search.thread->slices.nr);
+	link->vector = false;
+	link->cut = search_back(&search) ?: cs_reason__of_end(link->earlier.etm.how) ?:
+		    ask_coverage(&search);
+	if (!link->cut && link->earlier.etm.how != ETM_END_EXCEPTION)
+		link->cut = CS_REASON_UNIT_OFF;
 }

@@ -3,7 +3,6 @@
 
 #include "util/cs-etm-engine/recording/schedule.h"
 #include "util/evsel.h"
-#include "util/sample-location.h"
 #include "util/sample.h"
 #include "place.h"
 
@@ -21,56 +20,61 @@ struct cs_seen {
  * struct scan - a walk back through one stream, from the time of a sample.
  * @placer: takes the candidates.
  * @sample: the sample.
- * @time: its time.
+ * @trigger: the exception to look for.
+ * @time: the sample's.
  * @seen: the sample before it.
- * @entry: for IP 0, the user address in its call chain, if it has one.
  * @pauses: it paused the trace, or would have.
  * @arrived: its thread came to the CPU at this time, or later.
  * @resumed: by this time, execution had come back from any exception further back.
+ * @ran: the thread ran user code between @arrived and @time.
+ * @later: the run after the one being looked at; its stream is NULL if there is none.
+ *
+ * The walk ends at the first run that had surely begun by the sample's time. Here
+ * that is B, so the candidates are among the exceptions that end B and C.
+ *
+ *	trace	--A--x  --T--B--x  --C--x  --T--D--	T: timestamp, x: exception
+ *	sample	          |<------- time ----->|
  */
 struct scan {
 	struct cs_placer *placer;
 	const struct perf_sample *sample;
+	const struct cs_trigger *trigger;
 	u64 time;
 	struct cs_seen *seen;
-	u64 entry;
 	bool pauses;
 	u64 arrived;
 	u64 resumed;
+	bool ran;
+	struct cs_run later;
 };
 
-static bool is_interrupt(const struct etm_run *run)
+static bool ends_in_kind(const struct scan *scan, const struct cs_run *run)
 {
-	return run->how == ETM_END_EXCEPTION &&
-	       (run->exception == ETM_EXCEPTION_IRQ || run->exception == ETM_EXCEPTION_FIQ);
+	return run->etm.how == ETM_END_EXCEPTION &&
+	       cs_trigger__is_kind(scan->trigger, run->etm.exception);
 }
 
-/* With IP 0, the interrupt came after some kernel entry, which may be of any kind. */
-static bool could_hold(const struct scan *scan, const struct cs_run *run)
+/* Whether the exception that ends @run is like the sample's, whoever took it. */
+static bool fits(const struct scan *scan, const struct cs_run *run)
 {
-	if (run->tid != (pid_t)scan->sample->tid)
-		return false;
-	if (scan->sample->ip)
-		return is_interrupt(&run->etm) && run->etm.end == scan->sample->ip;
-	return run->etm.how == ETM_END_EXCEPTION && !run->etm.context.el &&
-	       (!scan->entry || run->etm.end == scan->entry);
+	const struct cs_trigger *trigger = scan->trigger;
+
+	return ends_in_kind(scan, run) && trigger->from_user == !run->etm.context.el &&
+	       (!trigger->address || run->etm.end == trigger->address);
 }
 
-/* A strobe can turn the trace off during a visit to the kernel, and nothing shows when. */
-static bool strobed_off(struct cs_cache *cache, const struct cs_run *run)
+/* Whether user code is seen to resume where @run left off, with no restart of the unit. */
+static bool resumes_in_sight(struct cs_cache *cache, const struct cs_run *run)
 {
 	struct cs_run next = *run;
 
-	if (!cache->rec->strobed && !cs_cache__get(cache, run->stream, run->chunk)->filtered)
-		return false;
-
 	while (cs_run__next(&next, cache) && cs_run__adjoins(run, &next)) {
 		if (next.etm.start == run->etm.end)
-			return false;
+			return true;
 		if (!next.etm.context.el)
 			break;
 	}
-	return !run->stream->memory;
+	return false;
 }
 
 /* Has the thread been seen to run since the exception that ends @run? */
@@ -82,22 +86,40 @@ static bool ran_since(const struct scan *scan, const struct cs_run *run)
 	       (seen->ip != scan->sample->ip || seen->evsel == scan->sample->evsel);
 }
 
-/* The trace does not show the end of the exception that ends @run. Did it last until now? */
-static enum cs_reason check_pause(const struct scan *scan, const struct cs_run *run)
+/*
+ * A strobe can turn the unit off during a visit to the kernel, and nothing shows
+ * when. A later exception, unseen, may then be the sample's. That cannot be ruled
+ * out unless the sample has an address, and is the first since @run.
+ */
+static bool strobe_may_hide(const struct scan *scan, const struct cs_run *run)
 {
-	const struct cs_cpu *cpu = run->stream->cpu;
+	const struct cs_run *later = &scan->later;
+
+	/* If the kernel is traced, a strobe shows wherever it falls. */
+	if (later->stream && cs_link__seam(scan->placer->cache->rec, run, later) == CS_SEAM_VECTOR)
+		return false;
+	return !scan->trigger->interrupt || ran_since(scan, run) ||
+	       (!run->stream->memory && !resumes_in_sight(scan->placer->cache, run));
+}
+
+/* The trace does not show the end of the exception that ends @run. Did it last until now? */
+static enum cs_reason check_lasted(const struct scan *scan, const struct cs_run *run)
+{
 	struct cs_cache *cache = scan->placer->cache;
 
-	if (cache->rec->pausing) {
-		if (cs_timeset__next(&cpu->coverage.pauses, run->when.end.from) < scan->time)
-			return CS_REASON_NOT_KEPT;
-		/* One of the lost records may be the sample that paused it. */
-		if (cs_timeset__overlap(&cpu->coverage.lost_records, run->when.end.from, scan->time))
-			return CS_REASON_LOST_TRACE;
-	}
-	if (!scan->pauses && (!scan->sample->ip || ran_since(scan, run)) && strobed_off(cache, run))
-		return CS_REASON_NOT_KEPT;
-	return CS_REASON_NONE;
+	if (cache->rec->strobed && strobe_may_hide(scan, run))
+		return CS_REASON_STROBED;
+
+	/* The thread may have gone on outside the range of an address filter. */
+	if (!scan->pauses && !run->stream->memory &&
+	    (!scan->trigger->interrupt || ran_since(scan, run)) &&
+	    cs_cache__get(cache, run->stream, run->chunk)->filtered && !resumes_in_sight(cache, run))
+		return CS_REASON_FILTERED;
+
+	/* A unit that sent no sync point stayed on. */
+	if (scan->later.stream && scan->later.chunk == run->chunk)
+		return CS_REASON_NONE;
+	return cs_coverage__since(cache->rec, run->stream->cpu, run->when.end.from, scan->time);
 }
 
 /* User code that stops with no exception has been filtered out. */
@@ -119,46 +141,53 @@ static void enter_chunk(struct scan *scan, const struct cs_stream *stream, size_
 	if (index + 1 < stream->chunks.nr && chunk[1].segment == chunk->segment)
 		return;
 	if (scan->pauses)
-		off = cs_timeset__next(&stream->cpu->coverage.starts, off);
+		off = cs_timeset__next(&stream->cpu->coverage.sets[CS_TIMES_STARTS], off);
 	scan->resumed = min(scan->resumed, off);
+}
+
+/* The sample may have been taken where the trace does not show it, so nothing will do. */
+static bool give_up(struct scan *scan, enum cs_reason reason, enum cs_reason *result)
+{
+	scan->placer->nr = 0;
+	*result = reason;
+	return false;
 }
 
 /* Returns false when no earlier run can matter. Only a failure is put in *@result. */
 static bool visit(struct scan *scan, const struct cs_run *run, enum cs_reason *result)
 {
 	struct cs_placer *placer = scan->placer;
-	bool user = !run->etm.context.el;
+	bool user = !run->etm.context.el, own = run->tid == (pid_t)scan->sample->tid;
 
-	if (ends_in_gap(run) && run->when.end.from < scan->time) {
-		/* The sample's exception may be among those that the gap hides. */
-		*result = cs_reason__of_end(run->etm.how);
-		placer->nr = 0;
-		return false;
-	}
+	if (ends_in_gap(run) && run->when.end.from < scan->time)
+		return give_up(scan, cs_reason__of_end(run->etm.how), result);
 	if (scan->resumed < scan->time || run->when.end.to < scan->arrived)
 		return false;
 
-	if (run->when.end.from <= scan->time && could_hold(scan, run)) {
-		enum cs_reason place = check_pause(scan, run);
+	if (run->when.end.from <= scan->time && (own || run->tid == -1) && fits(scan, run)) {
+		enum cs_reason reason = own ? check_lasted(scan, run) : CS_REASON_THREAD_IN_DOUBT;
 
-		if (place != CS_REASON_NONE) {
-			*result = place;
+		/* Then the later candidates are all there is, if the unit was on again in time. */
+		if (reason && own && !placer->cache->rec->strobed) {
+			*result = reason;
 			return false;
 		}
-		if (placer->nr == CS_MAX_CANDIDATES) {
-			*result = CS_REASON_AMBIGUOUS;
-			placer->nr = 0;
-			return false;
-		}
+		if (reason || placer->nr == CS_MAX_CANDIDATES)
+			return give_up(scan, reason ?: CS_REASON_AMBIGUOUS, result);
 		placer->candidates[placer->nr++] = *run;
+	} else if (placer->cache->rec->strobed && scan->later.stream && scan->later.etm.trace_on &&
+		   run->when.end.from < scan->time) {
+		return give_up(scan, CS_REASON_STROBED, result);
 	}
 
-	/* A sample with an IP is taken in the last interrupt before its time. */
-	if (scan->sample->ip && is_interrupt(&run->etm) && run->when.end.to < scan->time)
+	/* An interrupt's sample is taken in the last one before its time. */
+	if (scan->trigger->interrupt && ends_in_kind(scan, run) && run->when.end.to < scan->time)
 		return false;
 
 	if (user || run->etm.start == scan->sample->ip)
 		scan->resumed = min(scan->resumed, run->when.start.to);
+	scan->ran |= own && user && run->when.start.to >= scan->arrived &&
+		     run->when.start.to <= scan->time;
 	return scan->resumed >= scan->time;
 }
 
@@ -167,26 +196,59 @@ static enum cs_reason scan_stream(struct scan *scan, struct cs_stream *stream)
 {
 	struct cs_cache *cache = scan->placer->cache;
 	size_t nr_chunks = cs_stream__begun(stream, scan->time), chunk = nr_chunks;
-	enum cs_reason result = CS_REASON_NOT_FOUND;
+	enum cs_reason result = CS_REASON_NOT_FOUND, dark;
+	size_t found = scan->placer->nr;
 	struct cs_run run;
 
 	scan->resumed = CS_TIME_MAX;
+	scan->later.stream = NULL;
 	for (bool more = cs_run__last_of(&run, cache, stream, nr_chunks); more;
 	     more = cs_run__previous(&run, cache)) {
 		if (nr_chunks - run.chunk > MAX_CHUNKS) {
-			scan->placer->nr = 0;
-			return CS_REASON_AMBIGUOUS;
+			give_up(scan, CS_REASON_AMBIGUOUS, &result);
+			break;
 		}
 		while (chunk > run.chunk)
 			enter_chunk(scan, stream, --chunk);
 		if (!visit(scan, &run, &result))
 			break;
+		scan->later = run;
 	}
 
-	if (result == CS_REASON_NOT_FOUND &&
-	    cs_timeset__overlap(&stream->cpu->coverage.lost_trace, scan->time, scan->time))
-		result = CS_REASON_LOST_TRACE;
-	return result;
+	dark = cs_coverage__at(stream->cpu, scan->time);
+	if (!dark)
+		return result;
+
+	/* A start that left no trace is no loss, unless the thread is now seen to have run. */
+	scan->placer->nr = min(scan->placer->nr, found);
+	if (dark == CS_REASON_UNSYNCED && scan->trigger->interrupt)
+		return CS_REASON_LOST_TRACE;
+	return dark;
+}
+
+/*
+ * The thread may have entered the kernel before it came to this CPU. It can sleep in
+ * a fault or a system call, and a PMU interrupt that waits out a switch is charged
+ * to the next sibling, with IP 0.
+ */
+static enum cs_reason scan_earlier_slices(struct scan *scan, struct cs_stream *stream, size_t slice)
+{
+	struct cs_placer *placer = scan->placer;
+	struct cs_link link;
+
+	cs_link__find_entry(&link, placer->cache, stream, scan->sample->tid, slice, scan->time);
+	if (link.cut && link.cut != CS_REASON_FIRST_RUN) {
+		placer->nr = 0;
+		return link.cut;
+	}
+	if (link.cut || !fits(scan, &link.earlier))
+		return link.cut ?: CS_REASON_NOT_FOUND;
+
+	if (placer->nr == CS_MAX_CANDIDATES)
+		placer->nr = 0;
+	else
+		placer->candidates[placer->nr++] = link.earlier;
+	return CS_REASON_AMBIGUOUS;
 }
 
 /* Whether the chunk holds an interrupt at @ip, other than as the last thing in the stream. */
@@ -228,7 +290,7 @@ static enum cs_reason scan_aux(struct scan *scan, struct cs_cpu *cpu)
 	struct cs_cache *cache = placer->cache;
 	struct cs_chunk like = {
 		.ceiling = scan->time ?: CS_TIME_MAX,
-		.tid = cache->rec->cpu_wide ? -1 : (pid_t)sample->tid,
+		.tid = sample->tid,
 	};
 	struct cs_run *run = &placer->candidates[0];
 	bool more;
@@ -244,24 +306,50 @@ static enum cs_reason scan_aux(struct scan *scan, struct cs_cpu *cpu)
 
 	more = !cache->err && cs_run__last_of(run, cache, &placer->aux, placer->aux.chunks.nr);
 	for (; more; more = cs_run__previous(run, cache)) {
+		enum cs_reason reason;
+
 		if (ends_in_gap(run))
 			return cs_reason__of_end(run->etm.how);
-		if (run->etm.context.el && !(sample->ip && is_interrupt(&run->etm)))
+		if (run->etm.context.el && (scan->trigger->from_user || !ends_in_kind(scan, run))) {
+			scan->later = *run;
 			continue;
-		if (!could_hold(scan, run))
+		}
+
+		/* If the trace does not say whose it is, the sample does. */
+		if (run->tid == -1 && scan->trigger->interrupt && !run->etm.context.el)
+			run->tid = sample->tid;
+		if (run->tid == -1)
+			return CS_REASON_THREAD_IN_DOUBT;
+		if (run->tid != (pid_t)sample->tid || !fits(scan, run))
 			break;
-		if (check_pause(scan, run) != CS_REASON_NONE)
-			return CS_REASON_NOT_KEPT;
-		placer->nr = 1;
-		break;
+
+		reason = check_lasted(scan, run);
+		placer->nr = !reason;
+		return reason;
 	}
 	return CS_REASON_NOT_FOUND;
 }
 
-/* Such recordings are meant to hold only some of the trace. */
-static bool is_partial(const struct cs_recording *rec)
+/* The thread's @slice, if it has one, is on @cpu. */
+static enum cs_reason scan_own_cpu(struct scan *scan, struct cs_cpu *cpu, ssize_t slice)
 {
-	return rec->pausing || rec->strobed || rec->snapshot;
+	const struct cs_recording *rec = scan->placer->cache->rec;
+	enum cs_reason result = scan_stream(scan, &cpu->stream);
+	u64 now = scan->time;
+
+	if (result != CS_REASON_NOT_FOUND && result != CS_REASON_UNSYNCED)
+		return result;
+	if (scan->arrived && !scan->ran && !scan->trigger->interrupt)
+		result = scan_earlier_slices(scan, &cpu->stream, slice);
+	if (result != CS_REASON_NOT_FOUND || scan->placer->nr)
+		return result;
+
+	if (cs_timeset__overlap(&rec->disabled, now, now))
+		return CS_REASON_DISABLED;
+	if (cs_timeset__overlap(&cpu->coverage.sets[CS_TIMES_STOPPED], now, now) &&
+	    !cs_recording__is_partial(rec))
+		return CS_REASON_NOT_STARTED;
+	return result;
 }
 
 static enum cs_reason scan_cpus(struct scan *scan)
@@ -276,7 +364,7 @@ static enum cs_reason scan_cpus(struct scan *scan)
 	if (!cpu && sample->cpu != (u32)-1) {
 		cpu = cs_recording__cpu(rec, sample->cpu);
 		if (!cpu)
-			return CS_REASON_NOT_FOUND;
+			return CS_REASON_NO_UNIT;
 	}
 	cpu = cpu ?: cs_recording__cpu_of(rec, sample->tid, scan->time);
 
@@ -291,14 +379,13 @@ static enum cs_reason scan_cpus(struct scan *scan)
 		return scan_aux(scan, cpu ?: rec->cpus.at[0]);
 
 	/* A sample with a kernel IP can come between a switch and its record. */
-	if (rec->has_switches && slice >= 0 &&
-	    (!sample->ip || sample->cpumode != PERF_RECORD_MISC_KERNEL))
+	if (rec->has_switches && slice >= 0 && scan->trigger->from_user)
 		scan->arrived = thread->slices.at[slice].in;
-	if (cpu && (sample->cpu != (u32)-1 || rec->has_switches || rec->per_thread))
-		return scan_stream(scan, &cpu->stream);
+	if (cpu && (sample->cpu != (u32)-1 || rec->per_thread || (rec->has_switches && slice >= 0)))
+		return scan_own_cpu(scan, cpu, slice);
 
 	/* Every CPU has an idle task, and this may be that of one whose trace was off. */
-	if (!sample->tid && is_partial(rec))
+	if (!sample->tid && cs_recording__is_partial(rec))
 		return CS_REASON_NOT_KEPT;
 
 	/* Only the trace says where the thread was, so it may have been in any CPU's gap. */
@@ -314,7 +401,8 @@ static enum cs_reason scan_cpus(struct scan *scan)
 	return result;
 }
 
-enum cs_reason cs_placer__place(struct cs_placer *placer, const struct perf_sample *sample)
+enum cs_reason cs_placer__place(struct cs_placer *placer, const struct perf_sample *sample,
+				const struct cs_trigger *trigger)
 {
 	const struct cs_recording *rec = placer->cache->rec;
 	struct scan scan = {
@@ -322,7 +410,7 @@ enum cs_reason cs_placer__place(struct cs_placer *placer, const struct perf_samp
 		.sample = sample,
 		.time = cs_clock__record_time(&rec->clock, sample),
 		.seen = &(struct cs_seen){ .time = CS_TIME_MAX },
-		.entry = ip_callchain__user_ip(sample->callchain),
+		.trigger = trigger,
 		.pauses = sample->evsel->core.attr.aux_pause,
 	};
 	enum cs_reason result;
@@ -334,7 +422,7 @@ enum cs_reason cs_placer__place(struct cs_placer *placer, const struct perf_samp
 	if (placer->nr)
 		return CS_REASON_NONE;
 
-	if ((result == CS_REASON_NOT_FOUND && is_partial(rec)) ||
+	if ((result == CS_REASON_NOT_FOUND && cs_recording__is_partial(rec)) ||
 	    (cs_reason__lack(result) == cs_reason__lack(CS_REASON_LOST_TRACE) && rec->snapshot))
 		return CS_REASON_NOT_KEPT;
 	return result;

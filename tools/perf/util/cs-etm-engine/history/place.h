@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Placing a sample in the trace. Timestamps are too sparse to say which
- * instruction ran at a given time. But every PMU sample is taken in an exception,
+ * instruction ran at a given time. But nearly every sample is taken in an exception,
  * and the trace has each exception with its return address. So time and thread
  * need only pick among those.
  */
 #ifndef __PERF_CS_PLACE_H
 #define __PERF_CS_PLACE_H
 
+#include "util/cs-etm-engine/recording/trigger.h"
 #include "link.h"
 
 #define CS_MAX_CANDIDATES	32
@@ -39,6 +40,7 @@ void cs_placer__exit(struct cs_placer *placer);
  * Find the candidates, or return why there is none. Samples come in order of time.
  * Failures are left in the cache.
  */
-enum cs_reason cs_placer__place(struct cs_placer *placer, const struct perf_sample *sample);
+enum cs_reason cs_placer__place(struct cs_placer *placer, const struct perf_sample *sample,
+				const struct cs_trigger *trigger);
 
 #endif /* __PERF_CS_PLACE_H */

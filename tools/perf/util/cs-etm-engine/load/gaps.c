@@ -1,42 +1,214 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
 #include "util/cs-etm-engine/recording/recording.h"
 #include "gaps.h"
 #include "sideband.h"
 
+static int add(struct cs_cpu *cpu, enum cs_times times, u64 from, u64 to)
+{
+	return cs_timeset__add(&cpu->coverage.sets[times], from, to);
+}
+
+/* The time of the first chunk that is dated after @time. */
+static u64 next_trace(const struct cs_stream *stream, u64 time)
+{
+	for (size_t i = cs_stream__begun(stream, time); i < stream->chunks.nr; i++) {
+		if (stream->chunks.at[i].time > time)
+			return stream->chunks.at[i].time;
+	}
+	return CS_TIME_MAX;
+}
+
+/*
+ * perf_event_throttle() stops the sampled event's group, which cs_etm leads if it is
+ * paused or sampled. In Linux 7.3 the trace never comes back.
+ */
+static int add_toggle_on(struct cs_cpu *cpu, const struct cs_toggle *toggle)
+{
+	bool lasts = toggle->times == CS_TIMES_THROTTLED;
+
+	return add(cpu, toggle->times, toggle->time,
+		   lasts ? next_trace(&cpu->stream, toggle->time) - 1 : toggle->time);
+}
+
 /* If the CPU is not known, it may have been any. */
 static int add_toggle(struct cs_recording *rec, const struct cs_toggle *toggle)
 {
-	const struct cs_cpu *known = cs_recording__cpu(rec, toggle->cpu) ?:
-				     cs_recording__cpu_of(rec, toggle->tid, toggle->time);
-	size_t from = 0, to = rec->cpus.nr;
+	struct cs_cpu *known = cs_recording__cpu(rec, toggle->cpu) ?:
+			       cs_recording__cpu_of(rec, toggle->tid, toggle->time);
 
-	if (known && known->nr >= 0 && rec->nr_numbered == rec->cpus.nr) {
-		from = known->index;
-		to = from + 1;
-	}
-	for (size_t i = from; i < to; i++) {
-		struct cs_coverage *cpu = &rec->cpus.at[i]->coverage;
+	if (known && known->nr >= 0 && rec->nr_numbered == rec->cpus.nr)
+		return add_toggle_on(known, toggle);
 
-		if (cs_timeset__add(toggle->start ? &cpu->starts : &cpu->toggles, toggle->time,
-				    toggle->time) ||
-		    (toggle->pause && cs_timeset__add(&cpu->pauses, toggle->time, toggle->time)))
+	/* A start says that there is trace, so it must not be given to the wrong CPU. */
+	if (toggle->times == CS_TIMES_STARTS && !rec->pausing)
+		return 0;
+	etm_array__for_each(&rec->cpus, cpu) {
+		if (add_toggle_on(*cpu, toggle))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-int cs_gaps__find(struct cs_recording *rec, const struct cs_sideband *sideband)
+/*
+ * While the events are disabled there may be no switch records either, so a thread
+ * can run and leave no sign. perf record marks those times. In a file with no
+ * marks, any start may be the end of one.
+ */
+static int find_disabled(struct cs_recording *rec, const struct cs_sideband *sideband)
 {
+	bool starts_count = !sideband->marks.nr && (rec->cpu_wide || sideband->toggled);
+	bool off = sideband->marks.nr;
+	u64 since = 0;
+
+	etm_array__for_each(&sideband->marks, mark) {
+		if (off && mark->on && cs_timeset__add(&rec->disabled, since, mark->time))
+			return -ENOMEM;
+		since = off ? since : mark->time;
+		off = !mark->on;
+	}
+	if (off && cs_timeset__add(&rec->disabled, since, CS_TIME_MAX - 1))
+		return -ENOMEM;
+
 	etm_array__for_each(&sideband->toggles, toggle) {
-		if (add_toggle(rec, toggle))
+		if (starts_count && toggle->times == CS_TIMES_STARTS &&
+		    cs_timeset__add(&rec->disabled, toggle->time - 1, toggle->time - 1))
 			return -ENOMEM;
 	}
-	etm_array__for_each(&rec->cpus, cpu) {
-		etm_array__for_each(&sideband->lost_anywhere.list, span) {
-			if (cs_timeset__add(&(*cpu)->coverage.lost_records, span->from, span->to))
-				return -ENOMEM;
-		}
-		cs_coverage__seal(&(*cpu)->coverage);
+	cs_timeset__seal(&rec->disabled);
+	return 0;
+}
+
+/*
+ * Each start of a unit has an ITRACE_START record. A stop has an AUX record if there
+ * are bytes to report, and so has a wake-up; the last before a start is the stop's.
+ *
+ *	start ------- AUX ------- AUX             start
+ *	                           |<-- stopped -->|
+ *
+ * With no record of any start, each AUX record may be a stop.
+ */
+static int find_stops(struct cs_recording *rec, struct cs_cpu *cpu, const struct cs_timeset *aux)
+{
+	const struct cs_timeset *starts = &cpu->coverage.sets[CS_TIMES_STARTS];
+	u64 started = 0;
+
+	etm_array__for_each(&aux->list, record) {
+		if (!starts->list.nr && add(cpu, CS_TIMES_STOPPED, record->from, record->to))
+			return -ENOMEM;
+	}
+
+	for (size_t i = 0; starts->list.nr && i <= starts->list.nr; i++) {
+		u64 until = (i < starts->list.nr ? starts->list.at[i].from : CS_TIME_MAX) - 1;
+		/* A sink that is drained at a pause writes an AUX record for that too. */
+		u64 stop = rec->pausing ? 0 : cs_timeset__last(aux, until);
+
+		if (i && stop <= started)
+			stop = until;
+		if (add(cpu, CS_TIMES_STOPPED, stop, until))
+			return -ENOMEM;
+		started = until + 1;
 	}
 	return 0;
+}
+
+/* Whether some chunk may have begun in @when. *@at moves on as @when does. */
+static bool has_sync(const struct cs_recording *rec, const struct cs_stream *stream,
+		     struct cs_span when, size_t *at)
+{
+	for (; *at < stream->chunks.nr; ++*at) {
+		const struct cs_chunk *chunk = &stream->chunks.at[*at];
+		struct cs_span begun = chunk->time ? cs_clock__convert(&rec->clock, chunk->ticks) :
+						     cs_chunk__when(chunk);
+
+		if (begun.to >= when.from)
+			return begun.from <= when.to;
+	}
+	return false;
+}
+
+/*
+ * tmc_update_etr_buffer() drains a shared sink only for its last user. Two CPUs that
+ * stop together can both leave it, and no record says that its trace is lost. But
+ * a unit that starts sends a sync point before anything else.
+ */
+static int find_unsynced(struct cs_recording *rec, struct cs_cpu *cpu)
+{
+	const struct cs_timeset *starts = &cpu->coverage.sets[CS_TIMES_STARTS];
+	size_t at = 0;
+
+	etm_array__for_each(&starts->list, start) {
+		bool last = start == etm_array__last(&starts->list);
+		struct cs_span when = { start->from, (last ? CS_TIME_MAX : start[1].from) - 1 };
+
+		if (!has_sync(rec, &cpu->stream, when, &at) &&
+		    add(cpu, CS_TIMES_UNSYNCED, when.from, when.to))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static bool has_frames(const struct cs_recording *rec)
+{
+	for (size_t id = ETM_ID_NONE + 1; id < ETM_NR_IDS; id++) {
+		if (rec->lanes[id].extents.nr)
+			return true;
+	}
+	return false;
+}
+
+static int add_all(struct cs_timeset *to, const struct cs_timeset *from)
+{
+	etm_array__for_each(&from->list, span) {
+		if (cs_timeset__add(to, span->from, span->to))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int finish_cpu(struct cs_recording *rec, struct cs_cpu *cpu, struct cs_timeset *aux,
+		      const struct cs_sideband *sideband)
+{
+	int err = add_all(&cpu->coverage.sets[CS_TIMES_LOST_RECORDS], &sideband->lost_anywhere);
+
+	cs_timeset__seal(aux);
+	cs_timeset__seal(&cpu->coverage.sets[CS_TIMES_STARTS]);
+	err = err ?: find_stops(rec, cpu, aux);
+	if (!err && has_frames(rec) && !rec->pausing)
+		err = find_unsynced(rec, cpu);
+	cs_coverage__seal(&cpu->coverage);
+
+	for (int i = 0; !err && i < CS_NR_TIMES; i++)
+		err = add_all(&rec->anywhere.sets[i], &cpu->coverage.sets[i]);
+	return err;
+}
+
+int cs_gaps__find(struct cs_recording *rec, const struct cs_sideband *sideband)
+{
+	/* For each CPU, the times of its AUX records. */
+	struct cs_timeset *aux = calloc(rec->cpus.nr, sizeof(*aux));
+	int err;
+
+	if (!aux)
+		return -ENOMEM;
+
+	err = find_disabled(rec, sideband);
+	etm_array__for_each(&sideband->toggles, toggle)
+		err = err ?: add_toggle(rec, toggle);
+	etm_array__for_each(&sideband->aux, record) {
+		const struct cs_cpu *cpu = cs_recording__cpu(rec, record->cpu);
+
+		/* With AUX samples, the sink is stopped and started again for each. */
+		if (!err && cpu && record->time && !rec->aux_samples)
+			err = cs_timeset__add(&aux[cpu->index], record->time, record->time);
+	}
+
+	for (size_t i = 0; i < rec->cpus.nr; i++) {
+		err = err ?: finish_cpu(rec, rec->cpus.at[i], &aux[i], sideband);
+		cs_timeset__exit(&aux[i]);
+	}
+	free(aux);
+	cs_coverage__seal(&rec->anywhere);
+	return err;
 }

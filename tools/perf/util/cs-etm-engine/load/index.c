@@ -10,6 +10,7 @@
 #include "util/etm-decoder/sync.h"
 #include "util/session.h"
 #include "index.h"
+#include "repeats.h"
 #include "trace-ids.h"
 
 /* Small enough to be searched while it is still in the cache. */
@@ -366,8 +367,8 @@ static int end_segment(struct indexer *indexer)
 
 		if (indexer->gaps.at[(*cpu)->index] && shares_sink(indexer, *cpu) &&
 		    (!last || last->segment != indexer->number) &&
-		    cs_timeset__add(&(*cpu)->coverage.lost_trace, segment->after + 1,
-				    segment->before))
+		    cs_timeset__add(&(*cpu)->coverage.sets[CS_TIMES_LOST_TRACE],
+				    segment->after + 1, segment->before))
 			return -ENOMEM;
 	}
 	return 0;
@@ -423,5 +424,8 @@ int cs_index__build(struct cs_recording *rec, const struct cs_segments *segments
 		etm_array__free(&indexer->scanners[i].bytes);
 	etm_array__free(&indexer->gaps);
 	free(indexer);
+
+	etm_array__for_each(&rec->cpus, cpu)
+		cs_repeats__drop(&(*cpu)->stream);
 	return err;
 }

@@ -8,6 +8,7 @@
 #include "util/evsel.h"
 #include "util/sample.h"
 #include "util/session.h"
+#include "options.h"
 #include "records.h"
 #include "sideband.h"
 
@@ -135,14 +136,20 @@ static int read_switch(struct reader *reader, const union perf_event *event,
 		return 0;
 
 	reader->rec->has_switches = true;
-	/* Every CPU has an idle task, and they share an ID. */
-	if (!sample->tid || sample->tid == (u32)-1)
-		return 0;
 	return etm_array__add(&reader->sideband->switches, (struct cs_switch){
 		.time = time,
 		.tid = sample->tid,
 		.cpu = sample->cpu,
-		.out = event->header.misc & PERF_RECORD_MISC_SWITCH_OUT,
+		.type = event->header.misc & PERF_RECORD_MISC_SWITCH_OUT ? CS_SWITCH_OUT :
+									   CS_SWITCH_IN,
+	});
+}
+
+static int add_toggle(struct reader *reader, enum cs_times times, const struct perf_sample *sample,
+		      u64 time)
+{
+	return etm_array__add(&reader->sideband->toggles, (struct cs_toggle){
+		.time = time, .tid = sample->tid, .cpu = sample->cpu, .times = times,
 	});
 }
 
@@ -152,23 +159,34 @@ static int read_sample(struct reader *reader, const struct perf_sample *sample, 
 
 	if (!attr->aux_pause && !attr->aux_resume)
 		return 0;
-	return etm_array__add(&reader->sideband->toggles, (struct cs_toggle){
-		.time = time, .tid = sample->tid, .cpu = sample->cpu, .pause = attr->aux_pause,
-	});
+	return add_toggle(reader, attr->aux_pause ? CS_TIMES_PAUSES : CS_TIMES_RESUMES, sample, time);
 }
 
 static int read_start(struct reader *reader, const struct perf_record_itrace_start *event,
 		      const struct perf_sample *sample, u64 time)
 {
-	struct cs_toggle start = {
-		.time = time, .tid = event->tid, .cpu = sample->cpu, .start = true,
-	};
+	struct cs_switch start = { time, event->tid, sample->cpu, CS_SWITCH_START };
 
-	/* With no CPU it counts for all, which only the search for a pause is worth. */
-	if ((start.cpu != -1 || reader->rec->pausing) &&
-	    etm_array__add(&reader->sideband->toggles, start))
+	/* Without times, only the records of one ring buffer are in order. */
+	if (reader->rec->clock.timed && time &&
+	    (add_toggle(reader, CS_TIMES_STARTS, sample, time) ||
+	     etm_array__add(&reader->sideband->switches, start)))
 		return -ENOMEM;
 	return note_thread(reader, event->pid, event->tid, time);
+}
+
+/* perf record marks its own disabling and enabling so, with a stream ID that no event has. */
+static int read_throttle(struct reader *reader, const struct perf_record_throttle *event,
+			 const struct perf_sample *sample, u64 time)
+{
+	const struct evsel *evsel = evlist__id2evsel(reader->rec->session->evlist, event->id);
+	bool on = event->header.type == PERF_RECORD_UNTHROTTLE;
+
+	if (!evsel || evsel->core.attr.type != reader->rec->pmu_type || !reader->rec->clock.timed)
+		return 0;
+	if (!event->stream_id)
+		return etm_array__add(&reader->sideband->marks, (struct cs_mark){ event->time, on });
+	return on ? 0 : add_toggle(reader, CS_TIMES_THROTTLED, sample, time);
 }
 
 static long ring_of_cpu(const struct cs_cpu *cpu)
@@ -184,7 +202,7 @@ static int read_lost(struct reader *reader, struct cs_cpu *cpu, pid_t tid, u64 t
 
 	if (!hashmap__find(&reader->last_records, by_cpu ? ring_of_cpu(cpu) : tid, &since))
 		since = &none;
-	return cs_timeset__add(by_cpu ? &cpu->coverage.lost_records :
+	return cs_timeset__add(by_cpu ? &cpu->coverage.sets[CS_TIMES_LOST_RECORDS] :
 					&reader->sideband->lost_anywhere, *since, time);
 }
 
@@ -226,6 +244,9 @@ static int read_parsed(struct reader *reader, union perf_event *event,
 		});
 	case PERF_RECORD_ITRACE_START:
 		return read_start(reader, &event->itrace_start, sample, time);
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+		return read_throttle(reader, &event->throttle, sample, time);
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		return read_switch(reader, event, sample, time);
@@ -293,8 +314,8 @@ int cs_sideband__read(struct cs_sideband *sideband, struct cs_recording *rec)
 
 	rec->cpu_wide = rec->has_switches ? reader.cpu_wide_switches :
 					    !rec->per_thread && !reader.buffers_have_task;
-	rec->all_cpus = !reader.cpu_wide_switches ||
-			(int)rec->nr_numbered >= perf_session__env(rec->session)->nr_cpus_online;
+	cs_options__count_cpus(rec);
+	sideband->toggled = cs_options__may_toggle(rec);
 
 	etm_array__for_each(&sideband->aux, aux)
 		aux->queue = rec->per_thread ? aux->tid : aux->cpu;
@@ -318,5 +339,6 @@ void cs_sideband__exit(struct cs_sideband *sideband)
 	etm_array__free(&sideband->tasks);
 	etm_array__free(&sideband->switches);
 	etm_array__free(&sideband->toggles);
+	etm_array__free(&sideband->marks);
 	cs_timeset__exit(&sideband->lost_anywhere);
 }

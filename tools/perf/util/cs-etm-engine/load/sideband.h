@@ -8,7 +8,7 @@
 
 #include <sys/types.h>
 
-#include "util/cs-etm-engine/recording/timeset.h"
+#include "util/cs-etm-engine/recording/coverage.h"
 
 struct cs_mapping;
 struct cs_recording;
@@ -47,20 +47,30 @@ struct cs_task_event {
 	struct cs_mapping *mapping;	/* owned here until it is in an address space */
 };
 
+/* Thread 0 is any idle task. */
 struct cs_switch {
 	u64 time;
 	pid_t tid;
 	int cpu;
-	bool out;
+	enum {
+		CS_SWITCH_OUT,
+		CS_SWITCH_START,	/* the unit started while the thread was there */
+		CS_SWITCH_IN,
+	} type;
 };
 
-/* A sample that paused or resumed the trace, or the start of the trace event. */
+/* Something that turned a unit on or off. */
 struct cs_toggle {
 	u64 time;
 	pid_t tid;
 	int cpu;
-	bool pause;
-	bool start;
+	enum cs_times times;
+};
+
+/* perf record has enabled its events on every CPU, or is about to disable them. */
+struct cs_mark {
+	u64 time;
+	bool on;
 };
 
 struct cs_sideband {
@@ -69,7 +79,9 @@ struct cs_sideband {
 	DECLARE_ETM_ARRAY(tasks, struct cs_task_event);
 	DECLARE_ETM_ARRAY(switches, struct cs_switch);
 	DECLARE_ETM_ARRAY(toggles, struct cs_toggle);
+	DECLARE_ETM_ARRAY(marks, struct cs_mark);
 	struct cs_timeset lost_anywhere;		/* records were lost on an unknown CPU */
+	bool toggled;				/* the events may have been, with no marks */
 };
 
 /* Also tells @rec what the records say of its CPUs and of how it was made. */

@@ -7,7 +7,25 @@
 #include "sideband.h"
 #include "switches.h"
 
-static int add_slice(struct cs_thread *thread, struct cs_cpu *cpu, u64 in)
+/* Whether the thread was on @cpu before, and has been elsewhere since with the unit still on. */
+static bool slips_back(const struct cs_recording *rec, const struct cs_thread *thread,
+		       const struct cs_cpu *cpu, u64 started)
+{
+	if (rec->lone || etm_array__last(&thread->slices)->cpu == cpu)
+		return false;
+	if (rec->cpu_wide || !started)
+		return true;
+
+	for (size_t i = thread->slices.nr; i-- && thread->slices.at[i].out >= started;) {
+		if (thread->slices.at[i].cpu == cpu)
+			return true;
+	}
+	return false;
+}
+
+/* @started is the last time that the unit of @cpu was, or 0. */
+static int add_slice(const struct cs_recording *rec, struct cs_thread *thread, struct cs_cpu *cpu,
+		     u64 in, u64 started)
 {
 	struct cs_slice *last = etm_array__last(&thread->slices);
 	struct cs_slice slice = { .in = in, .out = CS_TIME_MAX, .cpu = cpu };
@@ -15,41 +33,57 @@ static int add_slice(struct cs_thread *thread, struct cs_cpu *cpu, u64 in)
 	if (last) {
 		last->out = min(last->out, in);
 		slice.stay = last->stay + (last->cpu != cpu);
+		slice.slips = last->slips + slips_back(rec, thread, cpu, started);
 	}
 	return etm_array__add(&thread->slices, slice);
 }
 
-static int apply_switch(struct cs_recording *rec, const struct cs_switch *event)
+static int update_thread(struct cs_recording *rec, struct cs_cpu *cpu,
+			 const struct cs_switch *event, u64 started)
 {
 	struct cs_thread *thread = cs_threads__findnew(&rec->threads, event->tid);
 	struct cs_slice *last;
-	struct cs_cpu *cpu;
 
 	if (!thread)
 		return -ENOMEM;
 
-	cpu = thread->own_cpu ?: cs_recording__cpu(rec, event->cpu);
+	cpu = thread->own_cpu ?: cpu;
 	last = etm_array__last(&thread->slices);
-	if (!event->out) {
+	if (event->type == CS_SWITCH_IN) {
 		/* The trace shows where a thread was, but not when it left and came back. */
 		if (!rec->has_switches && last && last->cpu == cpu)
 			return 0;
-		return add_slice(thread, cpu, event->time);
+		return add_slice(rec, thread, cpu, event->time, started);
 	}
 
 	/* It was running when recording began, or its record was lost. */
 	if ((!last || last->out != CS_TIME_MAX || last->cpu != cpu) &&
-	    add_slice(thread, cpu, !last ? 0 : last->out != CS_TIME_MAX ? last->out : last->in))
+	    add_slice(rec, thread, cpu, !last ? 0 : last->out != CS_TIME_MAX ? last->out : last->in,
+		      started))
 		return -ENOMEM;
 	etm_array__last(&thread->slices)->out = event->time;
 	return 0;
+}
+
+static int update_cpu(struct cs_cpu *cpu, const struct cs_switch *event)
+{
+	struct cs_turn turn = { event->time, event->type == CS_SWITCH_OUT ? 0 : event->tid }, *last;
+
+	if (!cpu->turns.nr && etm_array__add(&cpu->turns, (struct cs_turn){}))
+		return -ENOMEM;
+
+	/* No record said that it came: it was there from the first, or one is missing. */
+	last = etm_array__last(&cpu->turns);
+	if (event->type == CS_SWITCH_OUT && last->tid != event->tid)
+		last->tid = cpu->turns.nr == 1 ? event->tid : -1;
+	return last->tid == turn.tid ? 0 : etm_array__add(&cpu->turns, turn);
 }
 
 static int compare_switches(const void *left, const void *right)
 {
 	const struct cs_switch *a = left, *b = right;
 
-	return etm_compare(a->time, b->time) ?: etm_compare(b->out, a->out);
+	return etm_compare(a->time, b->time) ?: etm_compare(a->type, b->type);
 }
 
 static int add_sighting(struct cs_sideband *sideband, const struct cs_cpu *cpu, pid_t tid, u64 time)
@@ -59,7 +93,7 @@ static int add_sighting(struct cs_sideband *sideband, const struct cs_cpu *cpu, 
 	if (tid <= 0 || (last && last->tid == tid && last->time == time && last->cpu == cpu->nr))
 		return 0;
 	return etm_array__add(&sideband->switches,
-			      (struct cs_switch){ .time = time, .tid = tid, .cpu = cpu->nr });
+			      (struct cs_switch){ time, tid, cpu->nr, CS_SWITCH_IN });
 }
 
 /* Note each thread that a context packet names, at the timestamp that follows. */
@@ -78,7 +112,7 @@ static int sight_threads(struct cs_recording *rec, struct cs_sideband *sideband,
 			for (; undated < sideband->switches.nr; undated++)
 				sideband->switches.at[undated].time = time;
 		} else if (sign.type == ETM_SIGN_CONTEXT) {
-			pid_t tid = cs_recording__tid(rec, &sign.context, chunk->tid);
+			pid_t tid = cs_recording__tid(rec, &sign.context, rec->lone ? chunk->tid : -1);
 
 			if (add_sighting(sideband, cpu, tid, time))
 				return -ENOMEM;
@@ -87,13 +121,13 @@ static int sight_threads(struct cs_recording *rec, struct cs_sideband *sideband,
 	return 0;
 }
 
-/* A unit that follows a task restarts for each slice, so a chunk's head names its thread. */
+/* A lone task's unit restarts for each slice, so the heads of the chunks name them all. */
 static int read_sightings(struct cs_recording *rec, struct cs_sideband *sideband,
 			  const struct cs_cpu *cpu, struct cs_reader *reader)
 {
 	etm_array__for_each(&cpu->stream.chunks, chunk) {
-		size_t size = rec->cpu_wide ? chunk->size :
-					      min_t(size_t, chunk->size, ETM_HEAD_LOOKAHEAD);
+		size_t size = rec->lone ? min_t(size_t, chunk->size, ETM_HEAD_LOOKAHEAD) :
+					  chunk->size;
 		struct etm_scan scan;
 		const u8 *bytes;
 		int err = cs_stream__read(&cpu->stream, chunk, size, rec, reader, &bytes);
@@ -122,12 +156,51 @@ static int derive_switches(struct cs_recording *rec, struct cs_sideband *sideban
 	return err;
 }
 
+static void count_tasks(struct cs_recording *rec)
+{
+	struct hashmap_entry *entry;
+	size_t bucket, nr = 0;
+	pid_t pid = 0;
+
+	hashmap__for_each_entry(&rec->threads.by_tid, entry, bucket) {
+		const struct cs_thread *thread = entry->pvalue;
+
+		/* The records that describe the kernel have no thread. */
+		if (entry->key <= 0)
+			continue;
+		nr++;
+		etm_array__for_each(&thread->lives, life)
+			pid = !pid || pid == life->pid ? life->pid : -1;
+	}
+	rec->lone = rec->per_thread || (!rec->cpu_wide && nr <= 1);
+	rec->only_pid = rec->cpu_wide || pid < 0 ? 0 : pid;
+}
+
 int cs_switches__replay(struct cs_recording *rec, struct cs_sideband *sideband)
 {
-	int err = rec->has_switches ? 0 : derive_switches(rec, sideband);
+	/* For each CPU, when its unit last started. */
+	u64 *started = calloc(rec->cpus.nr, sizeof(*started));
+	int err = started ? 0 : -ENOMEM;
+
+	count_tasks(rec);
+	if (!err && !rec->has_switches)
+		err = derive_switches(rec, sideband);
 
 	etm_array__sort(&sideband->switches, compare_switches);
-	etm_array__for_each(&sideband->switches, event)
-		err = err ?: apply_switch(rec, event);
+	etm_array__for_each(&sideband->switches, event) {
+		struct cs_cpu *cpu = cs_recording__cpu(rec, event->cpu);
+
+		if (!err && cpu && rec->has_switches)
+			err = update_cpu(cpu, event);
+		if (err)
+			break;
+
+		/* Every CPU has an idle task, and they share an ID. */
+		if (event->type == CS_SWITCH_START && cpu)
+			started[cpu->index] = event->time;
+		else if (event->type != CS_SWITCH_START && event->tid > 0)
+			err = update_thread(rec, cpu, event, cpu ? started[cpu->index] : 0);
+	}
+	free(started);
 	return err;
 }

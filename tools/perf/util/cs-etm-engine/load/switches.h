@@ -9,7 +9,7 @@ struct cs_recording;
 struct cs_sideband;
 
 /*
- * Fill the threads' slices from the switch records or, without them, from the trace.
+ * Fill the slices and turns from the switch records or, without them, from the trace.
  * The streams are dated. Returns 0, -ENOMEM, or -EINVAL if the file cannot be read.
  */
 int cs_switches__replay(struct cs_recording *rec, struct cs_sideband *sideband);

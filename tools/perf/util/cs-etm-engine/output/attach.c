@@ -24,6 +24,7 @@
  * @nr_calls: how long its call chain may be; 0 without G.
  * @stacks: the sample's, and one to compare with it.
  * @callchains: likewise.
+ * @unplaceable: the events that have been named as such.
  * @counts: the samples that wanted a history, by why they got none.
  */
 struct cs_attach {
@@ -34,6 +35,7 @@ struct cs_attach {
 	size_t nr_calls;
 	struct branch_stack *stacks[2];
 	struct ip_callchain *callchains[2];
+	struct hashmap unplaceable;
 	struct cs_counts counts;
 };
 
@@ -50,11 +52,6 @@ int cs_attach__check(const struct cs_recording *rec, const struct itrace_synth_o
 	if (!cs_clock__is_perfs(&rec->clock) && !rec->aux_samples) {
 		ui__error(CS_PREFIX "--itrace=%c matches samples with the trace by time, but %s\n",
 			  option, rec->clock.why_not);
-		return -EINVAL;
-	}
-	if (rec->pid_format == CS_ETM_PIDFMT_NONE && rec->cpu_wide && !rec->aux_samples) {
-		ui__error(CS_PREFIX "--itrace=%c matches samples with the trace by thread, but the trace has no context IDs.\n"
-			  "  Record with cs_etm/contextid=1/, in the root PID namespace.\n", option);
 		return -EINVAL;
 	}
 	return 0;
@@ -85,6 +82,7 @@ struct cs_attach *cs_attach__new(struct cs_cache *cache, const struct itrace_syn
 		return NULL;
 
 	attach->rec = cache->rec;
+	cs_hashmap__init(&attach->unplaceable);
 	cs_placer__init(&attach->placer, cache);
 	cs_callchains__init(&attach->chains, cache);
 	attach->nr_branches = opts->add_last_branch ? opts->last_branch_sz : 0;
@@ -112,6 +110,7 @@ void cs_attach__delete(struct cs_attach *attach)
 		free(attach->callchains[i]);
 	}
 	cs_callchains__exit(&attach->chains);
+	hashmap__clear(&attach->unplaceable);
 	cs_placer__exit(&attach->placer);
 	free(attach);
 }
@@ -176,25 +175,42 @@ static int fill_calls(struct cs_attach *attach, enum cs_scope scope)
 	return err;
 }
 
+static void name_unplaceable(struct cs_attach *attach, struct evsel *evsel)
+{
+	char name[128];
+
+	if (hashmap__add(&attach->unplaceable, evsel, NULL))
+		return;
+	pr_warning(CS_PREFIX "Samples of %s are not taken in an exception of their own, so they get no history.\n",
+		   cs_printable(name, sizeof(name), evsel__name(evsel)));
+}
+
 static enum cs_reason place(struct cs_attach *attach, const struct perf_sample *sample,
 			    enum cs_scope scope)
 {
 	const struct cs_recording *rec = attach->rec;
-	bool kernel = sample->ip && sample->cpumode == PERF_RECORD_MISC_KERNEL;
+	struct cs_trigger trigger;
+	enum cs_scope level;
 
 	attach->placer.nr = 0;
 	if (sample->cpumode != PERF_RECORD_MISC_USER && sample->cpumode != PERF_RECORD_MISC_KERNEL)
 		return CS_REASON_OUT_OF_SCOPE;
-	if (!(rec->scope & (kernel ? CS_SCOPE_KERNEL : CS_SCOPE_USER)))
+	if (!cs_trigger__init(&trigger, sample)) {
+		name_unplaceable(attach, sample->evsel);
+		return CS_REASON_NO_TRIGGER;
+	}
+
+	level = trigger.from_user ? CS_SCOPE_USER : CS_SCOPE_KERNEL;
+	if (!(rec->scope & level))
 		return CS_REASON_UNTRACED_LEVEL;
 	/* The interrupt skidded out of what the event counts. */
-	if (!(scope & (kernel ? CS_SCOPE_KERNEL : CS_SCOPE_USER)))
+	if (!(scope & level))
 		return CS_REASON_OUT_OF_SCOPE;
 	if (!sample->aux_sample.size &&
 	    (!cs_clock__is_perfs(&rec->clock) || !cs_clock__record_time(&rec->clock, sample)))
 		return rec->aux_samples ? CS_REASON_NO_AUX : CS_REASON_NO_TIME;
 
-	return cs_placer__place(&attach->placer, sample);
+	return cs_placer__place(&attach->placer, sample, &trigger);
 }
 
 int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)

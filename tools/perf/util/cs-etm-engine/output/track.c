@@ -249,9 +249,8 @@ static int play_run_end(struct cs_track *track)
 		empty ? track->entry_flags : flags_at(track, run->last);
 
 	find_next_run(track, track->run.index + 1);
-	flows = (exception || run->how == ETM_END_FLOWS_ON) && track->has_next &&
-		!track->next.etm.trace_on && cs_run__adjoins(&track->run, &track->next) &&
-		(exception ? track->next.etm.context.el : track->next.etm.start == run->end);
+	flows = track->has_next &&
+		cs_link__seam(track->emitter->rec, &track->run, &track->next) != CS_SEAM_BREAK;
 
 	/* A branch that has its own sample does not also lead to the vector or the end. */
 	if (track->on && !flows)

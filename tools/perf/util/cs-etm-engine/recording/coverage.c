@@ -1,21 +1,159 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "coverage.h"
+#include <linux/bits.h>
+#include <linux/kernel.h>
 
-static void apply_to_sets(struct cs_coverage *coverage, void (*fn)(struct cs_timeset *set))
-{
-	fn(&coverage->pauses);
-	fn(&coverage->toggles);
-	fn(&coverage->starts);
-	fn(&coverage->lost_records);
-	fn(&coverage->lost_trace);
-}
+#include "coverage.h"
+#include "recording.h"
+#include "schedule.h"
+
+/* The times at which there is no trace. Where they overlap, the first explains the others. */
+static const struct {
+	enum cs_times times;
+	enum cs_reason reason;
+} darkness[] = {
+	{ CS_TIMES_THROTTLED,		CS_REASON_THROTTLED },
+	{ CS_TIMES_PAUSES,		CS_REASON_PAUSED },
+	{ CS_TIMES_RESUMES,		CS_REASON_PAUSED },
+	{ CS_TIMES_LOST_TRACE,		CS_REASON_LOST_TRACE },
+	/* A lost record may be of a pause, a start or a switch. */
+	{ CS_TIMES_LOST_RECORDS,	CS_REASON_LOST_RECORDS },
+	{ CS_TIMES_STOPPED,		CS_REASON_STOPPED },
+	{ CS_TIMES_UNSYNCED,		CS_REASON_UNSYNCED },
+};
+
+#define ALL_TIMES	GENMASK(CS_NR_TIMES - 1, 0)
 
 void cs_coverage__seal(struct cs_coverage *coverage)
 {
-	apply_to_sets(coverage, cs_timeset__seal);
+	for (int i = 0; i < CS_NR_TIMES; i++)
+		cs_timeset__seal(&coverage->sets[i]);
 }
 
 void cs_coverage__exit(struct cs_coverage *coverage)
 {
-	apply_to_sets(coverage, cs_timeset__exit);
+	for (int i = 0; i < CS_NR_TIMES; i++)
+		cs_timeset__exit(&coverage->sets[i]);
+}
+
+/* @wanted has a bit for each enum cs_times that counts. */
+static enum cs_reason dark(const struct cs_coverage *coverage, unsigned long wanted, u64 from,
+			   u64 to)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(darkness); i++) {
+		const struct cs_timeset *set = &coverage->sets[darkness[i].times];
+
+		if (set->list.nr && (wanted & BIT(darkness[i].times)) &&
+		    cs_timeset__overlap(set, from, to))
+			return darkness[i].reason;
+	}
+	return CS_REASON_NONE;
+}
+
+/*
+ * The switch records say where the thread was. Each slice must be lit. Between
+ * slices it was on no CPU, if none can have had it without a record.
+ *
+ *	CPU 0	--earlier--x  out                        in  --later--
+ *	CPU 1	                   in   (no user code)  out
+ *		           |<----------------- when ---------------->|
+ */
+static enum cs_reason follow_slices(const struct cs_recording *rec, const struct cs_thread *thread,
+				    const struct cs_passage *passage)
+{
+	const struct cs_slice *slices = thread->slices.at;
+	struct cs_span when = passage->when;
+	ssize_t first = max_t(ssize_t, cs_schedule__at(thread, when.from), 0);
+	ssize_t last = max_t(ssize_t, cs_schedule__at(thread, when.to), 0);
+	enum cs_reason reason = CS_REASON_NONE;
+
+	for (const struct cs_slice *slice = slices + first; !reason && slice <= slices + last;
+	     slice++) {
+		/* A unit that sent no sync point stayed on. */
+		unsigned long wanted = passage->synced ? ALL_TIMES : BIT(CS_TIMES_LOST_RECORDS);
+		u64 from = max(when.from, slice->in + 1), to = min(when.to, slice->out - 1);
+
+		if (from <= to)
+			reason = slice->cpu ? dark(&slice->cpu->coverage, wanted, from, to) :
+					      CS_REASON_UNTRACED_CPU;
+		if (!reason && slice < slices + last)
+			reason = !rec->all_switches ? CS_REASON_UNTRACED_CPU :
+				 dark(&rec->anywhere, BIT(CS_TIMES_LOST_RECORDS),
+				      max(when.from, slice->out), slice[1].in);
+	}
+	return reason;
+}
+
+/* Only the trace says where the thread was, so it may have been wherever there is none. */
+static enum cs_reason look_everywhere(const struct cs_recording *rec, struct cs_span when)
+{
+	/* A unit that follows tasks is stopped whenever none of them is on its CPU. */
+	unsigned long wanted = ALL_TIMES & ~(rec->cpu_wide ? 0 : BIT(CS_TIMES_STOPPED));
+
+	if (!rec->all_cpus)
+		return CS_REASON_UNTRACED_CPU;
+	if (rec->nr_numbered > 1 && !rec->per_thread && (rec->pausing || rec->aux_samples))
+		return CS_REASON_CPU_IN_DOUBT;
+	return dark(&rec->anywhere, wanted, when.from, when.to);
+}
+
+enum cs_reason cs_coverage__passage(const struct cs_recording *rec,
+				    const struct cs_passage *passage)
+{
+	const struct cs_thread *thread;
+	struct cs_span when = passage->when;
+
+	/* A strobe counts cycles, and leaves no record and no sync point. */
+	if (rec->strobed && passage->trace_on)
+		return CS_REASON_STROBED;
+	if (passage->broke_off)
+		return CS_REASON_FILTERED;
+	/* A slice can be all in the kernel. But it can also be all paused, or overwritten. */
+	if (passage->empty_slice && cs_recording__is_partial(rec))
+		return CS_REASON_NOT_KEPT;
+	if (passage->synced && cs_timeset__overlap(&rec->disabled, when.from, when.to))
+		return CS_REASON_DISABLED;
+
+	/* A lone task's unit restarts whenever the task comes back. */
+	if (!passage->synced && (passage->held || rec->lone))
+		return CS_REASON_NONE;
+	if (passage->held)
+		return dark(&passage->cpu->coverage, ALL_TIMES, when.from, when.to);
+
+	thread = cs_threads__find(&rec->threads, passage->tid);
+	if (rec->has_switches && thread && thread->slices.nr)
+		return follow_slices(rec, thread, passage);
+	/* With switch records, this is a thread that never switched, or an idle task. */
+	if (rec->has_switches)
+		return passage->synced ?
+		       dark(&passage->cpu->coverage, ALL_TIMES, when.from, when.to) : CS_REASON_NONE;
+	return look_everywhere(rec, when);
+}
+
+enum cs_reason cs_coverage__since(const struct cs_recording *rec, const struct cs_cpu *cpu,
+				  u64 from, u64 to)
+{
+	unsigned long wanted = ALL_TIMES & ~BIT(CS_TIMES_RESUMES);
+
+	if (from >= to)
+		return CS_REASON_NONE;
+	if (cs_timeset__overlap(&rec->disabled, from, to - 1))
+		return CS_REASON_DISABLED;
+	return dark(&cpu->coverage, wanted, from, to - 1);
+}
+
+enum cs_reason cs_coverage__at(const struct cs_cpu *cpu, u64 time)
+{
+	const unsigned long certain = BIT(CS_TIMES_THROTTLED) | BIT(CS_TIMES_LOST_TRACE) |
+				      BIT(CS_TIMES_UNSYNCED);
+	const struct cs_timeset *sets = cpu->coverage.sets;
+	enum cs_reason reason = dark(&cpu->coverage, certain, time - 1, time - 1);
+	u64 paused = cs_timeset__last(&sets[CS_TIMES_PAUSES], time - 1);
+
+	/* After a start, the unit is another event's, and that may not be paused. */
+	if (!reason && paused &&
+	    !dark(&cpu->coverage, BIT(CS_TIMES_RESUMES) | BIT(CS_TIMES_LOST_RECORDS), paused,
+		  time - 1) &&
+	    !cs_timeset__overlap(&sets[CS_TIMES_STARTS], paused, time - 1))
+		return CS_REASON_PAUSED;
+	return reason;
 }

@@ -38,12 +38,15 @@ void cs_recording__exit(struct cs_recording *rec)
 {
 	etm_array__for_each(&rec->cpus, cpu) {
 		etm_array__free(&(*cpu)->stream.chunks);
+		etm_array__free(&(*cpu)->turns);
 		cs_coverage__exit(&(*cpu)->coverage);
 		free(*cpu);
 	}
 	etm_array__free(&rec->cpus);
 	for (size_t i = 0; i < ARRAY_SIZE(rec->lanes); i++)
 		etm_array__free(&rec->lanes[i].extents);
+	cs_coverage__exit(&rec->anywhere);
+	cs_timeset__exit(&rec->disabled);
 	cs_threads__exit(&rec->threads);
 	cs_text__exit(&rec->text);
 }

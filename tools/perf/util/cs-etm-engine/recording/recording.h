@@ -30,6 +30,12 @@ enum cs_scope {
 	CS_SCOPE_ALL	= CS_SCOPE_USER | CS_SCOPE_KERNEL,
 };
 
+/* From @since, a CPU ran thread @tid: 0 for none that is recorded, and -1 if in doubt. */
+struct cs_turn {
+	u64 since;
+	pid_t tid;
+};
+
 /**
  * struct cs_cpu - a CPU with a trace unit.
  * @nr: its number; -1 for the CPUs that a thread ran on, if no record says which.
@@ -39,6 +45,7 @@ enum cs_scope {
  * @has_hw_id: @trace_id and @sink come from the kernel, not from perf's guess.
  * @sink: the ID of its sink, or 0.
  * @stream: its trace.
+ * @turns: who ran on it, in order of time, by the switch records.
  * @coverage: when that may not show what ran.
  */
 struct cs_cpu {
@@ -49,6 +56,7 @@ struct cs_cpu {
 	bool has_hw_id;
 	u32 sink;
 	struct cs_stream stream;
+	DECLARE_ETM_ARRAY(turns, struct cs_turn);
 	struct cs_coverage coverage;
 };
 
@@ -65,12 +73,17 @@ struct cs_cpu {
  * @per_thread: each thread had its own AUX buffer.
  * @cpu_wide: the units stayed on as threads came and went.
  * @has_switches: there are context-switch records.
- * @all_cpus: no thread can have run on a CPU that the file knows nothing of.
+ * @all_cpus: no thread can have run on a CPU whose unit was not recorded.
+ * @all_switches: nor on one that wrote no switch records.
+ * @lone: no task can have handed a running unit to another.
+ * @only_pid: the process, if all that was traced is of one; else 0.
  * @aux_samples: samples carry trace.
  * @cpus: those with a number, in order, and then those of threads.
  * @nr_numbered: how many have a number.
  * @threads: by thread ID.
  * @text: the kernel's code, and the vDSO.
+ * @anywhere: the coverage of all the CPUs together.
+ * @disabled: when the events may have been disabled.
  * @lanes: where the streams' bytes are in the file.
  */
 struct cs_recording {
@@ -86,12 +99,17 @@ struct cs_recording {
 	bool cpu_wide;
 	bool has_switches;
 	bool all_cpus;
+	bool all_switches;
+	bool lone;
+	pid_t only_pid;
 	bool aux_samples;
 
 	DECLARE_ETM_ARRAY(cpus, struct cs_cpu *);
 	size_t nr_numbered;
 	struct cs_threads threads;
 	struct cs_text text;
+	struct cs_coverage anywhere;
+	struct cs_timeset disabled;
 	struct cs_lane lanes[ETM_NR_IDS];
 };
 
@@ -109,6 +127,12 @@ struct cs_cpu *cs_recording__cpu_of(const struct cs_recording *rec, pid_t tid, u
 struct cs_cpu *cs_recording__add_cpu(struct cs_recording *rec, int nr);
 
 enum cs_scope cs_scope__of_event(const struct perf_event_attr *attr);
+
+/* Such recordings are meant to hold only some of the trace. */
+static inline bool cs_recording__is_partial(const struct cs_recording *rec)
+{
+	return rec->pausing || rec->strobed || rec->snapshot;
+}
 
 /* The thread that @context names, or else @fallback. */
 static inline pid_t cs_recording__tid(const struct cs_recording *rec,

@@ -20,11 +20,13 @@ struct cs_cpu;
  * @out: when it left, or as late as it may have.
  * @cpu: NULL if that CPU has no trace unit.
  * @stay: the same for slices with no migration between them, and rising.
+ * @slips: how often, so far, it came back from another CPU to a unit that had stayed on.
  */
 struct cs_slice {
 	u64 in, out;
 	struct cs_cpu *cpu;
 	u32 stay;
+	u32 slips;
 };
 
 /* IDs are used again, so the process that one belongs to can change. */

@@ -37,6 +37,13 @@ u64 cs_timeset__next(const struct cs_timeset *set, u64 from)
 	return at < set->list.nr ? max(from, set->list.at[at].from) : CS_TIME_MAX;
 }
 
+u64 cs_timeset__last(const struct cs_timeset *set, u64 to)
+{
+	size_t at = etm_bisect(i, 0, set->list.nr, set->list.at[i].from <= to);
+
+	return at ? min(to, set->list.at[at - 1].to) : 0;
+}
+
 void cs_timeset__exit(struct cs_timeset *set)
 {
 	etm_array__free(&set->list);

@@ -25,6 +25,9 @@ void cs_timeset__exit(struct cs_timeset *set);
 /* The first time in the set that is not before @from, or CS_TIME_MAX. */
 u64 cs_timeset__next(const struct cs_timeset *set, u64 from);
 
+/* The last time in the set that is not after @to, or 0. */
+u64 cs_timeset__last(const struct cs_timeset *set, u64 to);
+
 static inline bool cs_timeset__overlap(const struct cs_timeset *set, u64 from, u64 to)
 {
 	u64 next = cs_timeset__next(set, from);

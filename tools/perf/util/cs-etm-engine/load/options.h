@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the file's header tells of the options that perf record was given. Call these
+ * once the records have said whether the events were bound to CPUs or to tasks.
+ */
+#ifndef __PERF_CS_OPTIONS_H
+#define __PERF_CS_OPTIONS_H
+
+#include <stdbool.h>
+
+struct cs_recording;
+
+/* Whether perf record may have turned its events off and on. */
+bool cs_options__may_toggle(const struct cs_recording *rec);
+
+/* Tell @rec whether its trace, and its switch records, are of every CPU. */
+void cs_options__count_cpus(struct cs_recording *rec);
+
+#endif /* __PERF_CS_OPTIONS_H */
