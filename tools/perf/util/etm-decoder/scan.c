@@ -5,29 +5,49 @@ void etm_scan__init(struct etm_scan *scan, const struct etm_unit *unit, const u8
 		    size_t size)
 {
 	scan->bytes = bytes;
+	scan->marked = false;
 	scan->damaged = false;
 	etm_parser__init(&scan->parser, unit, bytes, size);
 }
 
 /* Most of the trace is atoms and plain addresses, and only the addresses leave a mark. */
-static void skip_flow(struct etm_parser *parser)
+static bool skip_flow(struct etm_parser *parser)
 {
+	bool ran = false;
+
 	while (parser->end - parser->pos >= ETM_PARSER_MARGIN) {
-		if (*parser->pos >= ETM_HEADER_FIRST_ATOM)
+		if (*parser->pos >= ETM_HEADER_FIRST_ATOM) {
 			parser->pos++;
-		else if (!etm_parser__plain_address(parser))
+			ran = true;
+		} else if (!etm_parser__plain_address(parser)) {
 			break;
+		}
 	}
+	return ran;
+}
+
+/* A marker says where the next timestamp belongs. Returns 0 if none follows. */
+static u64 marked_ticks(struct etm_parser ahead)
+{
+	enum etm_packet_type type;
+	struct etm_packet packet;
+
+	while ((type = etm_parser__next(&ahead, &packet)) > ETM_PACKET_BAD) {
+		if (type == ETM_PACKET_TIMESTAMP)
+			return ahead.timestamp;
+	}
+	return 0;
 }
 
 bool etm_scan__next(struct etm_scan *scan, struct etm_sign *sign)
 {
 	struct etm_parser *parser = &scan->parser;
 
+	sign->ran = false;
 	for (;;) {
 		struct etm_packet packet;
 
-		skip_flow(parser);
+		sign->ran |= skip_flow(parser);
 		sign->pos = parser->pos - scan->bytes;
 		switch (etm_parser__next(parser, &packet)) {
 		case ETM_PACKET_BAD:
@@ -42,7 +62,20 @@ bool etm_scan__next(struct etm_scan *scan, struct etm_sign *sign)
 		case ETM_PACKET_CONTEXT:
 			sign->type = ETM_SIGN_CONTEXT;
 			break;
+		case ETM_PACKET_ATOMS:
+			sign->ran = true;
+			continue;
+		case ETM_PACKET_MARKER:
+			if (scan->marked)
+				continue;
+			scan->marked = true;
+			sign->type = ETM_SIGN_TIMESTAMP;
+			break;
 		case ETM_PACKET_TIMESTAMP:
+			if (scan->marked) {
+				scan->marked = false;
+				continue;
+			}
 			sign->type = ETM_SIGN_TIMESTAMP;
 			break;
 		case ETM_PACKET_EXCEPTION:
@@ -60,7 +93,8 @@ bool etm_scan__next(struct etm_scan *scan, struct etm_sign *sign)
 		}
 
 		sign->context = parser->context;
-		sign->ticks = parser->timestamp;
+		sign->ticks = scan->marked && sign->type == ETM_SIGN_TIMESTAMP ?
+			      marked_ticks(*parser) : parser->timestamp;
 		sign->address = parser->address[0];
 		return true;
 	}

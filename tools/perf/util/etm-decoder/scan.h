@@ -24,6 +24,7 @@ enum etm_sign_type {
  * @ticks: the latest timestamp.
  * @address: an exception's return address.
  * @exception: its enum etm_exception.
+ * @ran: atoms have come since the sign before.
  */
 struct etm_sign {
 	enum etm_sign_type type;
@@ -32,12 +33,20 @@ struct etm_sign {
 	u64 ticks;
 	u64 address;
 	u8 exception;
+	bool ran;
 };
 
-/* @damaged: the scan ended at bytes that are not trace. */
+/**
+ * struct etm_scan - a position in the trace.
+ * @bytes: where it began.
+ * @parser: where it is.
+ * @marked: the next timestamp has been given, at its marker.
+ * @damaged: the scan ended at bytes that are not trace.
+ */
 struct etm_scan {
 	const u8 *bytes;
 	struct etm_parser parser;
+	bool marked;
 	bool damaged;
 };
 
