@@ -89,6 +89,10 @@ static const struct {
 		.lack = "were taken at a level, user or kernel, that was not traced. Give both events the same u or k.",
 	},
 	[CS_REASON_NO_TIME] = { .name = "no time", .lack = "have no time. Record with -T." },
+	[CS_REASON_NO_ANCHORS] = {
+		.name = "too few anchors",
+		.lack = "could not be placed: no clock fits the trace, and they have no IP or too few lie between its gaps. Record with cs_etm/timestamp=1/, or sample more often.",
+	},
 	[CS_REASON_NO_AUX] = {
 		.name = "no AUX sample",
 		.lack = "carry no trace. Put their event in the group of the cs_etm event.",
@@ -99,7 +103,7 @@ static const struct {
 	},
 	[CS_REASON_NOT_FOUND] = {
 		.name = "no exception",
-		.lack = "match no exception in the trace. Was their CPU and thread traced at that time, on perf's clock?",
+		.lack = "match no exception in the trace. Was their CPU and thread traced at that time?",
 	},
 };
 

@@ -49,6 +49,7 @@ enum cs_reason {
 	CS_REASON_STALE,
 	CS_REASON_UNTRACED_LEVEL,
 	CS_REASON_NO_TIME,
+	CS_REASON_NO_ANCHORS,
 	CS_REASON_NO_AUX,
 	CS_REASON_NO_TRIGGER,		/* the event is not sampled in an exception */
 	CS_REASON_NOT_FOUND,

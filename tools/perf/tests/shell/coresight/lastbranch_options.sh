@@ -37,23 +37,17 @@ awk -F '[ /]' '
 	END { exit types != 6 }' plain.path entries
 
 # Trace that cannot be matched by time is refused, with the cause and the remedy.
-cs_refused script plain --itrace=LZ
-cs_said plain 'by time' 'Leave out Z'
-cs_record timeless --mode per-thread --timestamp 0 --instructions 2e5 mix
-cs_refused script timeless --itrace=L
-cs_said timeless 'no timestamps' 'timestamp=1'
-cs_refused script timeless --itrace=G
-cs_said timeless 'itrace=G' 'no timestamps'
 cs_record untimed --mode per-thread --no-sample-time --instructions 2e5 mix
 cs_refused script untimed --itrace=L
 cs_said untimed 'no times' 'Record with -T'
-cs_record physical --unit juno --physical-time --instructions 2e5 mix
-cs_refused script physical --itrace=L
-cs_said physical 'no virtual timestamps' 'add T'
-cs_stacks physical --itrace=LT | cs_python check stacks physical
-cs_record nameless --mode system-wide --no-context-ids --threads 2 --instructions 2e5 mix
-cs_refused script nameless --itrace=L
-cs_said nameless 'no context IDs' 'contextid=1'
+cs_refused script untimed --itrace=G
+cs_said untimed 'itrace=G' 'no times'
+
+# Trace that nothing ties to a thread gives no wrong stack, and the summary has the remedy.
+cs_record nameless --mode system-wide --no-context-ids --no-switch-events --threads 2 \
+	--instructions 2e5 mix
+cs_check_stacks nameless --min-full 0
+cs_said nameless 'thread is not known' 'contextid=1'
 
 for depth in 0 2000; do
 	cs_refused script plain --itrace="L$depth"

@@ -17,7 +17,7 @@ bool cs_run__load(struct cs_run *run, struct cs_cache *cache, struct cs_stream *
 	run->chunk = chunk_index;
 	run->index = index;
 	run->etm = path->path.runs.at[index];
-	run->when = cs_dates__run(&path->dates, &run->etm);
+	run->when = cs_dates__run(&path->dates, index);
 	run->tid = cs_schedule__run_tid(cache->rec, stream->cpu, chunk, &run->etm.context,
 					&run->when);
 	return true;

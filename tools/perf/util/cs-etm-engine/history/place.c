@@ -167,8 +167,13 @@ static bool visit(struct scan *scan, const struct cs_run *run, enum cs_reason *r
 	if (run->when.end.from <= scan->time && (own || run->tid == -1) && fits(scan, run)) {
 		enum cs_reason reason = own ? check_lasted(scan, run) : CS_REASON_THREAD_IN_DOUBT;
 
-		/* Then the later candidates are all there is, if the unit was on again in time. */
-		if (reason && own && !placer->cache->rec->strobed) {
+		/*
+		 * Then the later candidates are all there is, if the unit was on again in
+		 * time. But in a wide bracket, the gap may have been before the exception.
+		 */
+		if (reason && own && !placer->cache->rec->strobed &&
+		    cs_coverage__since(placer->cache->rec, run->stream->cpu, run->when.end.to,
+				       scan->time)) {
 			*result = reason;
 			return false;
 		}

@@ -119,11 +119,17 @@ static bool has_sync(const struct cs_recording *rec, const struct cs_stream *str
 {
 	for (; *at < stream->chunks.nr; ++*at) {
 		const struct cs_chunk *chunk = &stream->chunks.at[*at];
-		struct cs_span begun = chunk->time ? cs_clock__convert(&rec->clock, chunk->ticks) :
+		struct cs_span begun = chunk->time ? cs_clock__date(&rec->clock, chunk, chunk->ticks) :
 						     cs_chunk__when(chunk);
 
-		if (begun.to >= when.from)
+		/* By order alone a bracket can span several starts, and then vouches for none. */
+		if (chunk->dial && chunk->dial->stops) {
+			begun = chunk->dial->stops->when;
+			if (begun.from >= when.from)
+				return begun.to <= when.to;
+		} else if (begun.to >= when.from) {
 			return begun.from <= when.to;
+		}
 	}
 	return false;
 }

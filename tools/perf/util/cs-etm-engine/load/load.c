@@ -6,6 +6,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/session.h"
+#include "fit.h"
 #include "gaps.h"
 #include "index.h"
 #include "load.h"
@@ -84,6 +85,7 @@ static int date_streams(struct cs_recording *rec)
 
 int cs_recording__load(struct cs_recording *rec, const struct cs_engine_params *params)
 {
+	const struct itrace_synth_opts *opts = params->opts;
 	struct cs_sideband sideband = {};
 	struct cs_segments segments = {};
 	int err;
@@ -100,6 +102,7 @@ int cs_recording__load(struct cs_recording *rec, const struct cs_engine_params *
 	      cs_tasks__replay(&rec->threads, &sideband) ?:
 	      cs_segments__build(&segments, rec, &sideband) ?:
 	      cs_index__build(rec, &segments) ?:
+	      cs_fit__run(rec, &sideband, opts->add_last_branch || opts->add_callchain) ?:
 	      date_streams(rec) ?:
 	      cs_switches__replay(rec, &sideband) ?:
 	      cs_gaps__find(rec, &sideband);

@@ -157,6 +157,9 @@ static int read_sample(struct reader *reader, const struct perf_sample *sample, 
 {
 	const struct perf_event_attr *attr = &sample->evsel->core.attr;
 
+	if (cs_witnesses__add(&reader->sideband->witnesses, reader->rec, sample, time) ||
+	    cs_aux_anchors__add(&reader->sideband->aux_anchors, reader->rec, sample, time))
+		return -ENOMEM;
 	if (!attr->aux_pause && !attr->aux_resume)
 		return 0;
 	return add_toggle(reader, attr->aux_pause ? CS_TIMES_PAUSES : CS_TIMES_RESUMES, sample, time);
@@ -340,5 +343,7 @@ void cs_sideband__exit(struct cs_sideband *sideband)
 	etm_array__free(&sideband->switches);
 	etm_array__free(&sideband->toggles);
 	etm_array__free(&sideband->marks);
+	cs_witnesses__exit(&sideband->witnesses);
+	cs_aux_anchors__exit(&sideband->aux_anchors);
 	cs_timeset__exit(&sideband->lost_anywhere);
 }

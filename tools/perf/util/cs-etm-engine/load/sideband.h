@@ -9,6 +9,8 @@
 #include <sys/types.h>
 
 #include "util/cs-etm-engine/recording/coverage.h"
+#include "aux-anchors.h"
+#include "witnesses.h"
 
 struct cs_mapping;
 struct cs_recording;
@@ -80,6 +82,8 @@ struct cs_sideband {
 	DECLARE_ETM_ARRAY(switches, struct cs_switch);
 	DECLARE_ETM_ARRAY(toggles, struct cs_toggle);
 	DECLARE_ETM_ARRAY(marks, struct cs_mark);
+	struct cs_witnesses witnesses;
+	struct cs_aux_anchors aux_anchors;
 	struct cs_timeset lost_anywhere;		/* records were lost on an unknown CPU */
 	bool toggled;				/* the events may have been, with no marks */
 };

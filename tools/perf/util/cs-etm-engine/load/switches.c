@@ -79,7 +79,7 @@ static int update_cpu(struct cs_cpu *cpu, const struct cs_switch *event)
 	return last->tid == turn.tid ? 0 : etm_array__add(&cpu->turns, turn);
 }
 
-static int compare_switches(const void *left, const void *right)
+int cs_switch__compare(const void *left, const void *right)
 {
 	const struct cs_switch *a = left, *b = right;
 
@@ -107,7 +107,7 @@ static int sight_threads(struct cs_recording *rec, struct cs_sideband *sideband,
 
 	while (etm_scan__next(scan, &sign)) {
 		if (sign.type == ETM_SIGN_TIMESTAMP && cs_clock__is_perfs(&rec->clock)) {
-			time = clamp(cs_clock__convert(&rec->clock, sign.ticks).from, time,
+			time = clamp(cs_clock__date(&rec->clock, chunk, sign.ticks).from, time,
 				     max(time, chunk->ceiling));
 			for (; undated < sideband->switches.nr; undated++)
 				sideband->switches.at[undated].time = time;
@@ -186,7 +186,7 @@ int cs_switches__replay(struct cs_recording *rec, struct cs_sideband *sideband)
 	if (!err && !rec->has_switches)
 		err = derive_switches(rec, sideband);
 
-	etm_array__sort(&sideband->switches, compare_switches);
+	etm_array__sort(&sideband->switches, cs_switch__compare);
 	etm_array__for_each(&sideband->switches, event) {
 		struct cs_cpu *cpu = cs_recording__cpu(rec, event->cpu);
 

@@ -50,8 +50,8 @@ int cs_attach__check(const struct cs_recording *rec, const struct itrace_synth_o
 	char option = opts->add_last_branch ? 'L' : 'G';
 
 	if (!cs_clock__is_perfs(&rec->clock) && !rec->aux_samples) {
-		ui__error(CS_PREFIX "--itrace=%c matches samples with the trace by time, but %s\n",
-			  option, rec->clock.why_not);
+		ui__error(CS_PREFIX "--itrace=%c matches samples with the trace by time, but the records have no times. Record with -T.\n",
+			  option);
 		return -EINVAL;
 	}
 	return 0;
@@ -190,6 +190,7 @@ static enum cs_reason place(struct cs_attach *attach, const struct perf_sample *
 {
 	const struct cs_recording *rec = attach->rec;
 	struct cs_trigger trigger;
+	enum cs_reason reason;
 	enum cs_scope level;
 
 	attach->placer.nr = 0;
@@ -210,7 +211,13 @@ static enum cs_reason place(struct cs_attach *attach, const struct perf_sample *
 	    (!cs_clock__is_perfs(&rec->clock) || !cs_clock__record_time(&rec->clock, sample)))
 		return rec->aux_samples ? CS_REASON_NO_AUX : CS_REASON_NO_TIME;
 
-	return cs_placer__place(&attach->placer, sample, &trigger);
+	reason = cs_placer__place(&attach->placer, sample, &trigger);
+	if (!cs_clock__doubts(&rec->clock, sample->time))
+		return reason;
+
+	/* A gap that was meant is the better explanation. */
+	attach->placer.nr = 0;
+	return reason && !cs_reason__lack(reason) ? reason : CS_REASON_NO_ANCHORS;
 }
 
 int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)

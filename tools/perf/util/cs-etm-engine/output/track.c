@@ -29,7 +29,7 @@ static void stop_at(struct cs_track *track, enum cs_track_stop stop, u32 insn)
 				   cs_dates__estimate(&path->dates, &run->etm, insn, &track->stamp));
 
 	/* Trace that is not on perf's clock is due when its AUX record is. */
-	if (cs_clock__is_perfs(clock)) {
+	if (clock->kind == CS_CLOCK_PERF) {
 		track->due = track->order;
 		track->origin.time = track->order;
 	} else {

@@ -8,7 +8,7 @@
 
 static u64 chunk_order(const struct cs_clock *clock, const struct cs_chunk *chunk)
 {
-	return chunk->wild ? 0 : cs_clock__order(clock, chunk->ticks);
+	return chunk->wild ? 0 : cs_clock__order(clock, chunk, chunk->ticks);
 }
 
 static bool times_rise(const struct cs_clock *clock, const struct cs_stream *stream)
@@ -70,7 +70,8 @@ static void raise_floors(const struct cs_clock *clock, struct cs_stream *stream)
 		    previous->ceiling != CS_TIME_MAX)
 			floor = max(floor, previous->ceiling);
 		chunk->floor = floor = max(floor, chunk->floor);
-		chunk->time = cs_clock__is_perfs(clock) ? chunk_order(clock, chunk) : 0;
+		chunk->time = cs_clock__reads(clock, chunk) && chunk->ticks && !chunk->wild ?
+			      cs_clock__date(clock, chunk, chunk->ticks).from : 0;
 		if (chunk->time) {
 			chunk->floor = min(floor, chunk->time);
 			floor = chunk->time;
@@ -89,7 +90,7 @@ static void lower_ceilings(const struct cs_clock *clock, struct cs_stream *strea
 		chunk->ceiling = ceiling = min(ceiling, chunk->ceiling);
 		if (chunk->time) {
 			chunk->ceiling = max(ceiling, chunk->time);
-			ceiling = cs_clock__convert(clock, chunk->ticks).to;
+			ceiling = cs_clock__date(clock, chunk, chunk->ticks).to;
 		}
 	}
 }
@@ -97,7 +98,7 @@ static void lower_ceilings(const struct cs_clock *clock, struct cs_stream *strea
 int cs_dates__stream(const struct cs_clock *clock, struct cs_stream *stream)
 {
 	etm_array__for_each(&stream->chunks, chunk)
-		chunk->wild = cs_clock__rules_out(clock, chunk->ticks, cs_chunk__when(chunk));
+		chunk->wild = cs_clock__rules_out(clock, chunk, chunk->ticks);
 	if (!times_rise(clock, stream) && keep_rising_times(clock, stream))
 		return -ENOMEM;
 
@@ -109,30 +110,49 @@ int cs_dates__stream(const struct cs_clock *clock, struct cs_stream *stream)
 /* A wild timestamp also spoils those that are compressed against it. */
 static bool stamps_are_sound(const struct cs_dates *dates)
 {
-	struct cs_span when = cs_chunk__when(dates->chunk);
+	const struct cs_chunk *chunk = dates->chunk;
 	u64 latest = 1;
 
 	for (size_t i = 0; i < dates->nr; i++) {
-		if (dates->stamps[i].ticks < latest)
+		u64 ticks = cs_dial__unwrap(chunk->dial, dates->stamps[i].ticks);
+
+		if (ticks < latest)
 			return false;
-		latest = dates->stamps[i].ticks;
+		latest = ticks;
 	}
-	return dates->nr && cs_clock__order(dates->clock, dates->stamps[0].ticks) &&
-	       !cs_clock__rules_out(dates->clock, dates->stamps[0].ticks, when) &&
-	       !cs_clock__rules_out(dates->clock, latest, when);
+	return dates->nr && cs_clock__order(dates->clock, chunk, dates->stamps[0].ticks) &&
+	       !cs_clock__rules_out(dates->clock, chunk, dates->stamps[0].ticks) &&
+	       !cs_clock__rules_out(dates->clock, chunk, latest);
+}
+
+/* Damage can end a path early, and an exception in a chunk's head is in the path before. */
+static bool stops_are_sound(const struct cs_dates *dates, const struct cs_dial *dial)
+{
+	size_t at = 1;
+
+	for (const struct etm_run *run = dates->runs; run < dates->runs + dates->nr_runs; run++) {
+		if (run->how == ETM_END_EXCEPTION &&
+		    (at >= dial->nr_stops || dial->stops[at++].address != run->end))
+			return false;
+	}
+	return at + 1 == dial->nr_stops;
 }
 
 void cs_dates__init(struct cs_dates *dates, const struct cs_clock *clock,
 		    const struct cs_chunk *chunk, const struct etm_path *path)
 {
-	*dates = (struct cs_dates){ clock, chunk, path->stamps.at, path->stamps.nr };
+	*dates = (struct cs_dates){
+		clock, chunk, path->stamps.at, path->stamps.nr, path->runs.at, path->runs.nr, NULL,
+	};
 	if (!stamps_are_sound(dates))
 		dates->nr = 0;
+	if (chunk->dial && stops_are_sound(dates, chunk->dial))
+		dates->stops = chunk->dial->stops;
 }
 
 static struct cs_span stamp_time(const struct cs_dates *dates, size_t index)
 {
-	return cs_clock__convert(dates->clock, dates->stamps[index].ticks);
+	return cs_clock__date(dates->clock, dates->chunk, dates->stamps[index].ticks);
 }
 
 /* The bracket of a point that lies just before timestamp @next, of @nr that give times. */
@@ -145,9 +165,31 @@ static struct cs_span bracket(const struct cs_dates *dates, size_t next, size_t 
 	};
 }
 
-struct cs_run_dates cs_dates__run(const struct cs_dates *dates, const struct etm_run *run)
+/*
+ * A run lies between two stops. User code has no record among its instructions, so
+ * what is known of the stop that it runs into holds for all of it.
+ */
+static struct cs_run_dates date_by_stops(const struct cs_dates *dates, size_t index)
 {
-	size_t nr = cs_clock__is_perfs(dates->clock) ? dates->nr : 0;
+	const struct etm_run *run = &dates->runs[index];
+	const struct cs_stop *next = dates->stops + 1;
+	struct cs_span whole, end;
+
+	for (size_t i = 0; i < index; i++)
+		next += dates->runs[i].how == ETM_END_EXCEPTION;
+
+	whole = end = (struct cs_span){ next[-1].when.from, next->when.to };
+	if (run->how == ETM_END_EXCEPTION ||
+	    (run->how == ETM_END_FLOWS_ON && index + 1 == dates->nr_runs))
+		end = next->when;
+	if (!run->context.el)
+		whole = end;
+	return (struct cs_run_dates){ .start = whole, .end = end, .during = whole };
+}
+
+static struct cs_run_dates date_by_stamps(const struct cs_dates *dates, const struct etm_run *run)
+{
+	size_t nr = cs_clock__reads(dates->clock, dates->chunk) ? dates->nr : 0;
 	size_t end_stamp = run->end_stamp + run->exit_stamped;
 	struct cs_run_dates when = {
 		.start = bracket(dates, run->first_stamp, nr),
@@ -157,14 +199,20 @@ struct cs_run_dates cs_dates__run(const struct cs_dates *dates, const struct etm
 
 	if (run->exit_stamped)
 		when.end.from = bracket(dates, end_stamp, nr).from;
-	when.during = when.stamped ? (struct cs_span){ when.start.to, when.start.to } :
+	when.during = when.stamped ? stamp_time(dates, run->first_stamp) :
 				     (struct cs_span){ when.start.from, when.end.to };
 	return when;
 }
 
+struct cs_run_dates cs_dates__run(const struct cs_dates *dates, size_t index)
+{
+	return dates->stops ? date_by_stops(dates, index) :
+	       date_by_stamps(dates, &dates->runs[index]);
+}
+
 static u64 stamp_order(const struct cs_dates *dates, size_t index)
 {
-	return cs_clock__order(dates->clock, dates->stamps[index].ticks);
+	return cs_clock__order(dates->clock, dates->chunk, dates->stamps[index].ticks);
 }
 
 /*
@@ -177,7 +225,7 @@ u64 cs_dates__estimate(const struct cs_dates *dates, const struct etm_run *run, 
 	size_t nr = dates->nr, end = min_t(size_t, run->end_stamp, nr);
 	size_t next = min_t(size_t, *stamp, nr);
 	const struct etm_stamp *stamps = dates->stamps;
-	u64 limit = cs_clock__is_perfs(dates->clock) ? dates->chunk->ceiling : CS_TIME_MAX;
+	u64 limit = dates->clock->kind == CS_CLOCK_PERF ? dates->chunk->ceiling : CS_TIME_MAX;
 
 	if (next < end && stamps[next].insns < insn)
 		*stamp = next = etm_bisect(i, next, end, stamps[i].insns < insn);
@@ -191,5 +239,6 @@ u64 cs_dates__estimate(const struct cs_dates *dates, const struct etm_run *run, 
 		return limit - min_t(u64, limit, (stamps[next].insns - insn) / INSNS_PER_NS);
 	if (limit != CS_TIME_MAX && run->trace_on)
 		return limit - 1;
-	return chunk_order(dates->clock, dates->chunk);
+	return chunk_order(dates->clock, dates->chunk) ?:
+	       (limit == CS_TIME_MAX ? 0 : dates->chunk->floor);
 }

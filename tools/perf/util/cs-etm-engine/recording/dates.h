@@ -2,7 +2,7 @@
 /*
  * Dating the trace. The clock dates timestamps, and this dates what lies between
  * them: chunks, runs and instructions. A timestamp that cannot be right is wild,
- * and dates nothing.
+ * and dates nothing. Where none can be read, the stops of a chunk's dial do it.
  */
 #ifndef __PERF_CS_DATES_H
 #define __PERF_CS_DATES_H
@@ -11,12 +11,24 @@
 #include "clock.h"
 #include "stream.h"
 
-/* A decoded chunk. Its first @nr timestamps can be believed: all of them, or none. */
+/**
+ * struct cs_dates - a decoded chunk.
+ * @clock: the recording's.
+ * @chunk: which.
+ * @stamps: its timestamps.
+ * @nr: how many can be believed: all of them, or none.
+ * @runs: its runs.
+ * @nr_runs: how many.
+ * @stops: those of its dial, if they are the exceptions of its runs; else NULL.
+ */
 struct cs_dates {
 	const struct cs_clock *clock;
 	const struct cs_chunk *chunk;
 	const struct etm_stamp *stamps;
 	size_t nr;
+	const struct etm_run *runs;
+	size_t nr_runs;
+	const struct cs_stop *stops;
 };
 
 /**
@@ -41,7 +53,7 @@ int cs_dates__stream(const struct cs_clock *clock, struct cs_stream *stream);
 void cs_dates__init(struct cs_dates *dates, const struct cs_clock *clock,
 		    const struct cs_chunk *chunk, const struct etm_path *path);
 
-struct cs_run_dates cs_dates__run(const struct cs_dates *dates, const struct etm_run *run);
+struct cs_run_dates cs_dates__run(const struct cs_dates *dates, size_t index);
 
 /*
  * A guess at cs_clock__order() for the point of @run after @insn instructions of its

@@ -10,7 +10,7 @@ static bool date_sign(const struct cs_owner_scan *state, const struct cs_recordi
 	if (sign->type != ETM_SIGN_TIMESTAMP || !cs_clock__is_perfs(&rec->clock))
 		return false;
 
-	*time = cs_clock__convert(&rec->clock, sign->ticks);
+	*time = cs_clock__date(&rec->clock, chunk, sign->ticks);
 	return time->from >= state->floor && time->from <= chunk->ceiling;
 }
 

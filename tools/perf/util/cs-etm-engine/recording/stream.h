@@ -12,6 +12,7 @@
 #include "timeset.h"
 
 struct cs_cpu;
+struct cs_dial;
 struct cs_path;
 struct cs_recording;
 struct etm_unframer;
@@ -44,6 +45,7 @@ struct cs_lane {
  * @time: that on perf's clock, or 0.
  * @floor: it all ran at or after this time...
  * @ceiling: ...and at or before this.
+ * @dial: how to date it, unless the file's conversion does; see clock.h.
  * @path: where it is decoded, if it is.
  * @tid: the thread, for trace that does not name it; or -1.
  * @lane: the trace ID.
@@ -59,6 +61,7 @@ struct cs_chunk {
 	u32 segment;
 	u64 ticks;
 	u64 time, floor, ceiling;
+	const struct cs_dial *dial;
 	struct cs_path *path;
 	pid_t tid;
 	u8 lane;

@@ -1,0 +1,335 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <linux/kernel.h>
+
+#include "acquire.h"
+
+/* A window grows until it is enough. A program that keeps to a few addresses needs most. */
+#define MIN_WINDOW	4
+#define MAX_WINDOW	96
+
+/* Windows are tried at this many places. */
+#define PLACES		4
+
+/*
+ * A line starts from one of the PIVOTS visits with the fewest candidates, and one of
+ * the next PARTNERS. Some visits, such as timer ticks, have no sample of their own.
+ */
+#define PIVOTS		8
+#define MIN_PIVOTS	3
+#define PARTNERS	3
+#define MAX_LINES	65536
+
+/* A line is given up once its misses outnumber its hits by this many. */
+#define MAX_DEFICIT	6
+
+/* The odds against chance that a line needs, and against its best rival, as powers of e. */
+#define MIN_WEIGHT	15
+#define MIN_LEAD	12
+
+/* A visit, and the witnesses at its address that its AUX record leaves possible. */
+struct entry {
+	struct cs_visit visit;
+	struct cs_group candidates;
+};
+
+/* @paired: for each entry, the witness that the line gives it, or NULL. */
+struct line {
+	struct cs_corridor corridor;
+	const struct cs_witness *paired[MAX_WINDOW];
+	double weight;
+};
+
+/**
+ * struct window - a search among some visits in a row.
+ * @feed: whose.
+ * @entries: those that have candidates.
+ * @nr: how many.
+ * @best: the line with the most weight so far.
+ * @judging: @best is final, and the search is for its rivals.
+ * @rival: the most weight that another line has from pairs that are not @best's.
+ * @nr_lines: how many have been proposed.
+ */
+struct window {
+	struct cs_feed *feed;
+	struct entry entries[MAX_WINDOW];
+	size_t nr;
+	struct line best;
+	bool judging;
+	double rival;
+	size_t nr_lines;
+};
+
+static struct cs_group during(struct cs_group group, struct cs_span when)
+{
+	size_t first = etm_bisect(i, 0, group.nr, group.at[i]->time < when.from);
+	size_t end = etm_bisect(i, first, group.nr, group.at[i]->time <= when.to);
+
+	return (struct cs_group){ first < end ? group.at + first : NULL, end - first };
+}
+
+/* Drop those at each end that cannot be @visit's. */
+static struct cs_group trim(struct cs_group group, const struct cs_feed *feed,
+			    const struct cs_visit *visit)
+{
+	while (group.nr && !cs_feed__pairs(feed, visit, group.at[group.nr - 1]))
+		group.nr--;
+	for (; group.nr && !cs_feed__pairs(feed, visit, group.at[0]); group.nr--)
+		group.at++;
+	return group;
+}
+
+static void add_entry(struct window *window, const struct cs_evidence *evidence,
+		      const struct cs_visit *visit)
+{
+	const struct cs_feed *feed = window->feed;
+	struct cs_group all = cs_witnesses__at(evidence->witnesses, feed->cpu->index,
+					       visit->address);
+	struct cs_span when = cs_chunk__when(&feed->cpu->stream.chunks.at[visit->chunk]);
+	struct entry entry = { .visit = *visit };
+
+	/* A sample that pauses the trace follows the AUX record, but not the next resume. */
+	if (evidence->rec->pausing)
+		when.to = cs_timeset__next(&feed->toggles.sets[CS_TIMES_RESUMES], when.to);
+
+	entry.candidates = trim(during(all, when), feed, visit);
+	if (entry.candidates.nr && visit->before && visit->after)
+		window->entries[window->nr++] = entry;
+}
+
+static struct cs_span predict(const struct window *window, const struct line *line, size_t at)
+{
+	const struct cs_visit *visit = &window->entries[at].visit;
+
+	return cs_corridor__times(&line->corridor, visit->before,
+				  visit->after + window->feed->step);
+}
+
+static bool pair(const struct window *window, struct line *line, size_t at, struct cs_group group)
+{
+	const struct cs_visit *visit = &window->entries[at].visit;
+	struct cs_anchor anchor;
+
+	group = trim(group, window->feed, visit);
+	if (!group.nr)
+		return false;
+
+	anchor = cs_feed__anchor(window->feed, visit, group.at[0], group.at[group.nr - 1]);
+	if (!cs_corridor__add(&line->corridor, &anchor))
+		return false;
+	line->paired[at] = group.at[0];
+	return true;
+}
+
+/* Work outwards from @pivot, so that each prediction is a short one. */
+static void extend(const struct window *window, struct line *line, size_t pivot)
+{
+	int deficit = 0;
+
+	for (size_t i = 1; i < window->nr && deficit < MAX_DEFICIT; i++) {
+		size_t at = pivot + i < window->nr ? pivot + i : window->nr - 1 - i;
+
+		if (line->paired[at])
+			continue;
+		deficit += pair(window, line, at, during(window->entries[at].candidates,
+							 predict(window, line, at))) ? -1 : 1;
+	}
+}
+
+/* Any line has two pairs, so the two that weigh most do not count. */
+static double weigh(const struct window *window, const struct line *line)
+{
+	double sum = 0, first = 0, second = 0;
+
+	for (size_t at = 0; at < window->nr; at++) {
+		const struct cs_witness *witness = line->paired[at];
+		struct cs_span when;
+		double weight;
+
+		if (!witness)
+			continue;
+		when = predict(window, line, at);
+		if (window->judging && window->best.paired[at]) {
+			struct cs_span best = predict(window, &window->best, at);
+
+			if (witness->time >= best.from && witness->time <= best.to)
+				continue;
+		}
+		weight = log1p(witness->apart / (fabs(cs_difference(when.to, when.from)) + 1));
+		sum += weight;
+		second = max(second, min(first, weight));
+		first = max(first, weight);
+	}
+	return sum - first - second;
+}
+
+static void propose(struct window *window, size_t pivot, const struct cs_witness **one,
+		    size_t partner, const struct cs_witness **other)
+{
+	struct line line;
+
+	window->nr_lines++;
+	if (window->best.paired[pivot] == *one && window->best.paired[partner] == *other)
+		return;
+
+	cs_corridor__init(&line.corridor);
+	memset(line.paired, 0, sizeof(line.paired));
+	if (!pair(window, &line, pivot, (struct cs_group){ one, 1 }) ||
+	    !pair(window, &line, partner, (struct cs_group){ other, 1 }))
+		return;
+
+	extend(window, &line, pivot);
+	line.weight = line.corridor.nr > 2 ? weigh(window, &line) : 0;
+	if (window->judging)
+		window->rival = max(window->rival, line.weight);
+	else if (line.weight > window->best.weight)
+		window->best = line;
+}
+
+static void propose_from(struct window *window, size_t pivot)
+{
+	const struct entry *entry = &window->entries[pivot];
+	size_t first = pivot + 1;
+
+	/* Visits between the same two timestamps give no rate. */
+	while (first < window->nr && window->entries[first].visit.before <= entry->visit.after)
+		first++;
+
+	for (size_t i = 0; i < entry->candidates.nr; i++) {
+		struct cs_span later = { entry->candidates.at[i]->time + 1, CS_TIME_MAX };
+
+		for (size_t at = first; at < min(first + PARTNERS, window->nr); at++) {
+			struct cs_group group = during(window->entries[at].candidates, later);
+
+			for (size_t j = 0; j < min_t(size_t, group.nr, PARTNERS); j++)
+				propose(window, pivot, &entry->candidates.at[i], at, &group.at[j]);
+		}
+	}
+}
+
+/* Returns false if there are too many lines to be sure of having seen the right one. */
+static bool propose_all(struct window *window)
+{
+	bool used[MAX_WINDOW] = {};
+
+	window->nr_lines = 0;
+	for (size_t nr = 0; nr < min_t(size_t, PIVOTS, window->nr); nr++) {
+		size_t pivot = 0, fewest = SIZE_MAX;
+
+		for (size_t at = 0; at < window->nr; at++) {
+			if (!used[at] && window->entries[at].candidates.nr < fewest) {
+				fewest = window->entries[at].candidates.nr;
+				pivot = at;
+			}
+		}
+		if (window->nr_lines + fewest * PARTNERS * PARTNERS > MAX_LINES)
+			return nr >= MIN_PIVOTS;
+		used[pivot] = true;
+		propose_from(window, pivot);
+	}
+	return true;
+}
+
+static bool search(struct window *window)
+{
+	window->best = (struct line){};
+	window->judging = false;
+	window->rival = 0;
+	if (!propose_all(window) || window->best.weight < MIN_WEIGHT + log(window->nr_lines + 1))
+		return false;
+
+	window->judging = true;
+	propose_all(window);
+	return window->best.weight >= window->rival + MIN_LEAD;
+}
+
+/* The witnesses that the best line puts in visit @at, give or take @reach times its width. */
+static struct cs_group near(const struct window *window, size_t at, double reach)
+{
+	struct cs_span when = predict(window, &window->best, at);
+	double slack = reach * fabs(cs_difference(when.to, when.from));
+
+	return trim(during(window->entries[at].candidates,
+			   (struct cs_span){ cs_sum(when.from, -slack), cs_sum(when.to, slack) }),
+		    window->feed, &window->entries[at].visit);
+}
+
+/*
+ * An interrupt that was pending comes as the one before returns, at the same address.
+ * A line can give the sample to either, so its anchor must hold for both.
+ */
+static struct cs_anchor hedge(const struct window *window, size_t at)
+{
+	const struct cs_witness *witness = window->best.paired[at];
+	struct cs_visit visit = window->entries[at].visit;
+	struct cs_group group = near(window, at, 0);
+
+	for (size_t i = 0; i < window->nr; i++) {
+		const struct cs_visit *other = &window->entries[i].visit;
+
+		if (other->address != visit.address ||
+		    (window->best.paired[i] && window->best.paired[i] != witness) ||
+		    !during(near(window, i, 1),
+			    (struct cs_span){ witness->time, witness->time }).nr)
+			continue;
+		visit.before = min(visit.before, other->before);
+		visit.after = max(visit.after, other->after);
+	}
+	if (!group.nr)
+		group = (struct cs_group){ &witness, 1 };
+	return cs_feed__anchor(window->feed, &visit, group.at[0], group.at[group.nr - 1]);
+}
+
+static void sow(struct cs_seed *seed, const struct window *window)
+{
+	const struct line *best = &window->best;
+
+	seed->feed = window->feed;
+	cs_corridor__init(&seed->corridor);
+	seed->first = SIZE_MAX;
+	for (size_t at = 0; at < window->nr; at++) {
+		struct cs_anchor anchor;
+
+		if (!best->paired[at])
+			continue;
+		anchor = hedge(window, at);
+		cs_corridor__add(&seed->corridor, &anchor);
+		seed->last = window->entries[at].visit.chunk;
+		seed->first = min(seed->first, seed->last);
+	}
+}
+
+/* Search among ever more visits, from chunk *@at until @end. */
+static bool search_from(struct window *window, struct cs_evidence *evidence, size_t *at, size_t end)
+{
+	size_t size = MIN_WINDOW;
+
+	while (*at < end && window->nr < MAX_WINDOW) {
+		const struct cs_leaf *leaf = cs_feed__leaf(window->feed, evidence, (*at)++);
+
+		for (size_t i = leaf->first; i < leaf->end && window->nr < MAX_WINDOW; i++)
+			add_entry(window, evidence, &window->feed->visits.at[i]);
+		if (window->nr < size && *at < end)
+			continue;
+		if (search(window))
+			return true;
+		size = min_t(size_t, window->nr + window->nr / 2, MAX_WINDOW);
+	}
+	return false;
+}
+
+bool cs_seed__acquire(struct cs_seed *seed, struct cs_evidence *evidence, struct cs_feed *feed,
+		      size_t first, size_t end, size_t reach)
+{
+	struct window window = { .feed = feed };
+
+	for (size_t place = 0, at = first; place < PLACES && at < end; place++) {
+		window.nr = 0;
+		at = max(at, first + (end - first) * place / PLACES);
+		if (search_from(&window, evidence, &at, at + min(end - at, reach))) {
+			sow(seed, &window);
+			return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,420 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
+#include "util/session.h"
+#include "align.h"
+#include "match.h"
+#include "sideband.h"
+#include "switches.h"
+
+/**
+ * struct place - what is known of a stop before it is dated.
+ * @visit: how many of the part's visits come before it.
+ * @user: the thread that ran user code up to it; -1 if not named, and 0 for none.
+ * @is_visit: it is an exception, and not an end of a chunk.
+ */
+struct place {
+	size_t visit;
+	pid_t user;
+	bool is_visit;
+};
+
+/**
+ * struct aligner - the state for one part: chunks in a row, from one AUX record.
+ * @evidence: what it reads.
+ * @feed: whose they are.
+ * @switches: that CPU's, in order.
+ * @by_interrupts: other samples are left out, as their order may not be the exceptions'.
+ * @first: the first chunk...
+ * @end: ...and where they end.
+ * @when: they ran within this.
+ * @visits: theirs, in order.
+ * @places: one for each stop.
+ * @stops: where those go.
+ * @matches: the samples to pair with them.
+ */
+struct aligner {
+	struct cs_evidence *evidence;
+	struct cs_feed *feed;
+	DECLARE_ETM_ARRAY(switches, struct cs_switch);
+	bool by_interrupts;
+	size_t first, end;
+	struct cs_span when;
+	DECLARE_ETM_ARRAY(visits, struct cs_visit);
+	DECLARE_ETM_ARRAY(places, struct place);
+	struct cs_stop *stops;
+	DECLARE_ETM_ARRAY(matches, struct cs_match);
+};
+
+static struct cs_chunk *chunk_at(const struct aligner *aligner, size_t at)
+{
+	return &aligner->feed->cpu->stream.chunks.at[at];
+}
+
+/* How many of the CPU's switches are earlier than @time. */
+static size_t switches_before(const struct aligner *aligner, u64 time)
+{
+	return etm_bisect(i, 0, aligner->switches.nr, aligner->switches.at[i].time < time);
+}
+
+static u64 next_toggle(const struct aligner *aligner, enum cs_times times, u64 time)
+{
+	return cs_timeset__next(&aligner->feed->toggles.sets[times], time);
+}
+
+/* When the unit was next on, if an AUX record at @time is of an ETR that a pause drained. */
+static u64 after_pause(const struct aligner *aligner, u64 time)
+{
+	u64 on = min(next_toggle(aligner, CS_TIMES_RESUMES, time),
+		     next_toggle(aligner, CS_TIMES_STARTS, time));
+
+	if (chunk_at(aligner, aligner->first)->lane == ETM_ID_NONE ||
+	    next_toggle(aligner, CS_TIMES_PAUSES, time) >= on)
+		return time;
+	return on;
+}
+
+/* The witnesses during the part, of any CPU. */
+static struct cs_witness *witnesses_during(const struct aligner *aligner, struct cs_witness **end)
+{
+	struct cs_witness *all = aligner->evidence->witnesses->list.at;
+	size_t nr = aligner->evidence->witnesses->list.nr;
+	/* The sample that pauses the trace follows its AUX record. */
+	u64 to = max(aligner->when.to, after_pause(aligner, aligner->when.to) - 1);
+
+	*end = all + etm_bisect(i, 0, nr, all[i].time <= to);
+	return all + etm_bisect(i, 0, nr, all[i].time <= aligner->when.from);
+}
+
+static bool is_ours(const struct aligner *aligner, const struct cs_witness *witness)
+{
+	if (aligner->evidence->rec->per_thread &&
+	    witness->tid != chunk_at(aligner, aligner->first)->tid)
+		return false;
+	return witness->cpu == -1 ? aligner->evidence->rec->per_thread :
+				    witness->cpu == (int)aligner->feed->cpu->index;
+}
+
+/*
+ * A unit that is started was off before, as when a loss has disabled its event. TRBE
+ * has an AUX record for each stop, so only its last start has the part's trace.
+ */
+static u64 started(const struct aligner *aligner)
+{
+	const struct cs_timeset *starts = &aligner->feed->toggles.sets[CS_TIMES_STARTS];
+	u64 start = chunk_at(aligner, aligner->first)->lane == ETM_ID_NONE ?
+		    cs_timeset__last(starts, aligner->when.to) :
+		    cs_timeset__next(starts, aligner->when.from);
+
+	return start <= aligner->when.to && !aligner->evidence->rec->pausing &&
+	       aligner->evidence->witnesses->all_located ? start : 0;
+}
+
+static bool is_on(const struct aligner *aligner, const struct cs_witness *witness)
+{
+	return witness->time > started(aligner) &&
+	       cs_feed__state(aligner->feed, aligner->evidence, witness->time) == CS_UNIT_ON;
+}
+
+/* Leaving a sample out costs precision. Taking one that the trace lacks would shift the rest. */
+static int gather_witnesses(struct aligner *aligner)
+{
+	struct cs_witness *end, *witness = witnesses_during(aligner, &end);
+
+	aligner->matches.nr = 0;
+	for (; witness < end; witness++) {
+		struct cs_match match = { .witness = witness };
+		bool usable = witness->address && witness->settled &&
+			      witness->interrupt == aligner->by_interrupts &&
+			      is_on(aligner, witness);
+
+		if (!is_ours(aligner, witness))
+			continue;
+
+		witness->doubted = true;
+		if (usable && etm_array__add(&aligner->matches, match))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/*
+ * The @stretch is matched, so the samples among its own are in the trace too. One with
+ * no address may even be in another thread's exception, and order cannot rule that out.
+ */
+static void show(const struct aligner *aligner, const struct cs_stretch *stretch)
+{
+	struct cs_witness *end, *witness = witnesses_during(aligner, &end);
+
+	if (!stretch->has_head)
+		witness = stretch->matches[stretch->first].witness;
+	if (!stretch->has_tail)
+		end = stretch->matches[stretch->end - 1].witness + 1;
+	for (; witness < end; witness++)
+		witness->shown |= witness->address && is_ours(aligner, witness) &&
+				  is_on(aligner, witness);
+}
+
+static int add_place(struct aligner *aligner, pid_t user, const struct cs_visit *visit)
+{
+	struct place place = { aligner->visits.nr, user, visit };
+
+	return etm_array__add(&aligner->places, place) ?:
+	       visit ? etm_array__add(&aligner->visits, *visit) : 0;
+}
+
+/* A gap begins before its chunk does, and ends after. So nothing may narrow that end. */
+static int add_chunk(struct aligner *aligner, size_t at)
+{
+	struct cs_feed *feed = aligner->feed;
+	const struct cs_leaf *leaf = cs_feed__leaf(feed, aligner->evidence, at);
+	const struct cs_chunk *chunk = chunk_at(aligner, at);
+	int err = aligner->evidence->err ?:
+		  add_place(aligner, chunk->gap_before ? 0 : leaf->entry, NULL);
+
+	for (size_t i = leaf->first; !err && i < leaf->end; i++) {
+		const struct cs_visit *visit = &feed->visits.at[i];
+
+		err = add_place(aligner, visit->user ? visit->tid : 0, visit);
+	}
+	feed->dials[at].nr_stops = leaf->end - leaf->first + 2;
+	return err ?: add_place(aligner, chunk->joined && !leaf->broken ? leaf->exit : 0, NULL);
+}
+
+/* Match the visits from @first on, which have no gap among them. */
+static void match_stretch(struct aligner *aligner, size_t first, size_t *done, bool head, bool tail)
+{
+	struct cs_stretch stretch = {
+		aligner->feed, aligner->visits.at + first, aligner->visits.nr - first,
+		aligner->matches.at, *done, aligner->matches.nr, head, tail,
+	};
+
+	if (aligner->evidence->rec->strobed || !cs_stretch__match(&stretch))
+		return;
+
+	show(aligner, &stretch);
+	for (*done = stretch.first; *done < stretch.end; ++*done) {
+		aligner->matches.at[*done].earliest += first;
+		aligner->matches.at[*done].latest += first;
+	}
+}
+
+static int read_part(struct aligner *aligner)
+{
+	const struct cs_feed *feed = aligner->feed;
+	size_t first = aligner->first, first_visit = 0, done = 0;
+	bool head = !first ||
+		    chunk_at(aligner, first - 1)->segment != chunk_at(aligner, first)->segment;
+
+	aligner->visits.nr = 0;
+	aligner->places.nr = 0;
+	for (size_t at = first; at < aligner->end; at++) {
+		const struct cs_chunk *chunk = chunk_at(aligner, at);
+		bool last = at + 1 == aligner->end, gap;
+		int err = add_chunk(aligner, at);
+
+		if (err)
+			return err;
+		head &= !chunk->gap_before;
+		gap = chunk->gap_after || feed->leaves[at].broken;
+		if (!last && !gap && !chunk[1].gap_before)
+			continue;
+
+		match_stretch(aligner, first_visit, &done, head,
+			      last && !gap && chunk->ceiling != CS_TIME_MAX &&
+			      cs_feed__segment_end(feed, at) == at + 1);
+		first_visit = aligner->visits.nr;
+		head = false;
+	}
+	return 0;
+}
+
+/* Whether @tid may have been on the CPU between switch @at and the one before. */
+static bool is_slice(const struct aligner *aligner, size_t at, pid_t tid)
+{
+	const struct cs_switch *switches = aligner->switches.at;
+
+	return (at && switches[at - 1].type == CS_SWITCH_IN && switches[at - 1].tid == tid) ||
+	       (at < aligner->switches.nr && switches[at].type == CS_SWITCH_OUT &&
+		switches[at].tid == tid);
+}
+
+/* The handler of a sample ends before the next user code, and before the next interrupt. */
+static bool follows(const struct aligner *aligner, const struct place *place,
+		    const struct cs_match *match)
+{
+	return !match->matched ||
+	       (match->latest < place->visit &&
+		(place->user || (place->is_visit && match->witness->interrupt &&
+				 match->witness->exceptions &
+				 BIT(aligner->visits.at[place->visit].exception))));
+}
+
+/* These two return false if the switches do not fit the trace. */
+static bool raise_floors(struct aligner *aligner, bool by_switches)
+{
+	const struct cs_match *match = aligner->matches.at, *end = match + aligner->matches.nr;
+	u64 floor = aligner->when.from;
+
+	for (size_t i = 0; i < aligner->places.nr; i++) {
+		const struct place *place = &aligner->places.at[i];
+
+		for (; match < end && follows(aligner, place, match); match++) {
+			if (match->matched)
+				floor = max(floor,
+					    cs_feed__until(aligner->feed, match->witness) + 1);
+		}
+		if (by_switches && place->user > 0) {
+			size_t at = switches_before(aligner, floor + 1);
+
+			for (; !is_slice(aligner, at, place->user); at++) {
+				if (at == aligner->switches.nr || floor > aligner->when.to)
+					return false;
+				floor = aligner->switches.at[at].time;
+			}
+		}
+		aligner->stops[i].address =
+			place->is_visit ? aligner->visits.at[place->visit].address : 0;
+		aligner->stops[i].when.from = floor;
+	}
+	return true;
+}
+
+static bool lower_ceilings(struct aligner *aligner, bool by_switches)
+{
+	const struct cs_match *match = aligner->matches.at + aligner->matches.nr;
+	u64 ceiling = aligner->when.to;
+
+	for (size_t i = aligner->places.nr; i--;) {
+		const struct place *place = &aligner->places.at[i];
+		struct cs_span *when = &aligner->stops[i].when;
+
+		for (; match > aligner->matches.at &&
+		       (!match[-1].matched || match[-1].earliest >= place->visit); match--) {
+			if (match[-1].matched)
+				ceiling = min(ceiling, match[-1].witness->time - 1);
+		}
+		if (by_switches && place->user > 0) {
+			size_t at = switches_before(aligner, ceiling);
+
+			for (; !is_slice(aligner, at, place->user); at--) {
+				if (!at || ceiling < when->from)
+					return false;
+				ceiling = aligner->switches.at[at - 1].time - 1;
+			}
+		}
+		if (by_switches && ceiling < when->from)
+			return false;
+		*when = (struct cs_span){ min(when->from, ceiling), ceiling };
+	}
+	return true;
+}
+
+static int date_part(struct aligner *aligner)
+{
+	struct cs_recording *rec = aligner->evidence->rec;
+	bool by_switches = aligner->switches.nr;
+	struct cs_stop *stops = calloc(aligner->places.nr, sizeof(*stops));
+
+	if (!stops || etm_array__add(&rec->clock.blocks, stops)) {
+		free(stops);
+		return -ENOMEM;
+	}
+
+	etm_array__for_each(&aligner->feed->cpu->coverage.sets[CS_TIMES_LOST_RECORDS].list, lost)
+		by_switches &= lost->to < aligner->when.from || lost->from > aligner->when.to;
+
+	aligner->stops = stops;
+	if (!by_switches || !raise_floors(aligner, true) || !lower_ceilings(aligner, true)) {
+		raise_floors(aligner, false);
+		lower_ceilings(aligner, false);
+	}
+
+	for (size_t at = aligner->first; at < aligner->end; at++) {
+		struct cs_dial *dial = &aligner->feed->dials[at];
+
+		dial->stops = stops;
+		stops += dial->nr_stops;
+		chunk_at(aligner, at)->floor = dial->stops->when.from;
+		chunk_at(aligner, at)->ceiling = stops[-1].when.to;
+	}
+	return 0;
+}
+
+/* The AUX records bound the part, and so do chunks beside it that have a timeline. */
+static void bound_part(struct aligner *aligner)
+{
+	struct cs_feed *feed = aligner->feed;
+	const struct cs_dial *dials = feed->dials;
+	size_t first = aligner->first, end = aligner->end;
+	struct cs_span when = { cs_feed__floor(feed, first), chunk_at(aligner, first)->ceiling };
+	u64 last = first && dials[first - 1].proven ?
+		   cs_feed__leaf(feed, aligner->evidence, first - 1)->last : 0;
+
+	when.from = after_pause(aligner, when.from);
+	if (last && cs_feed__is_keyed(feed, first - 1))
+		when.from = max(when.from, cs_timeline__at(dials[first - 1].timeline, last).from);
+	if (end < feed->nr && dials[end].proven && cs_feed__is_keyed(feed, end))
+		when.to = min(when.to, cs_timeline__at(dials[end].timeline, dials[end].key).to);
+	aligner->when = (struct cs_span){ min(when.from, when.to), when.to };
+}
+
+static int gather_switches(struct aligner *aligner, const struct cs_sideband *sideband)
+{
+	aligner->switches.nr = 0;
+	etm_array__for_each(&sideband->switches, event) {
+		if (event->type != CS_SWITCH_START && event->cpu == aligner->feed->cpu->nr &&
+		    !sideband->lost_anywhere.list.nr && etm_array__add(&aligner->switches, *event))
+			return -ENOMEM;
+	}
+	etm_array__sort(&aligner->switches, cs_switch__compare);
+	return 0;
+}
+
+static int align_feed(struct aligner *aligner, const struct cs_sideband *sideband)
+{
+	struct cs_feed *feed = aligner->feed;
+	size_t first = 0, end = cs_feed__next_unproven(feed, &first);
+	int err = first < end ? gather_switches(aligner, sideband) : 0;
+
+	while (!err && first < end && !session_done()) {
+		aligner->first = first;
+		aligner->end = min(end, cs_feed__segment_end(feed, first));
+		bound_part(aligner);
+		err = gather_witnesses(aligner) ?: read_part(aligner) ?: date_part(aligner);
+
+		first = aligner->end;
+		if (first == end)
+			end = cs_feed__next_unproven(feed, &first);
+	}
+	return err;
+}
+
+int cs_align__run(struct cs_evidence *evidence, const struct cs_sideband *sideband)
+{
+	struct cs_timeset *doubts = &evidence->rec->clock.doubts;
+	struct aligner aligner = { .evidence = evidence };
+	bool any_proven = false;
+	int err = 0;
+
+	etm_array__for_each(&evidence->witnesses->list, witness)
+		aligner.by_interrupts |= witness->interrupt;
+	etm_array__for_each(&evidence->feeds, feed) {
+		size_t first = 0;
+
+		any_proven |= cs_feed__next_unproven(feed, &first) - first < feed->nr;
+		aligner.feed = feed;
+		err = err ?: align_feed(&aligner, sideband);
+	}
+	etm_array__for_each(&evidence->witnesses->list, witness) {
+		if (!err && (witness->doubted || !any_proven) && !witness->shown)
+			err = cs_timeset__add(doubts, witness->time, witness->time);
+	}
+	cs_timeset__seal(doubts);
+
+	etm_array__free(&aligner.switches);
+	etm_array__free(&aligner.visits);
+	etm_array__free(&aligner.places);
+	etm_array__free(&aligner.matches);
+	return err;
+}

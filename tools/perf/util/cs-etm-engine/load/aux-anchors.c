@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
+#include "util/cs-etm-engine/recording/trigger.h"
+#include "util/etm-decoder/scan.h"
+#include "util/etm-decoder/sync.h"
+#include "util/sample.h"
+#include "aux-anchors.h"
+#include "check.h"
+
+/* After N samples, a check skips N / CHECK_SPREAD. A fit skips fewer, and MAX_SKIP at most. */
+#define CHECK_SPREAD	32
+#define FIT_SPREAD	2048
+#define MAX_SKIP	7
+
+struct previous {
+	u64 time;
+	u64 address;
+};
+
+static int scan_sample(struct cs_aux_anchors *aux, const struct etm_unit *unit,
+		       const struct aux_sample *trace, u64 time, const struct previous *previous)
+{
+	size_t start = etm_sync__find(trace->data, trace->size);
+	struct cs_anchor anchor = { .by = time, .until = previous->time };
+	bool in_handler = false;
+	struct etm_scan scan;
+	struct etm_sign sign;
+
+	etm_scan__init(&scan, unit, (u8 *)trace->data + start, trace->size - start);
+	while (etm_scan__next(&scan, &sign)) {
+		if (sign.type == ETM_SIGN_TIMESTAMP && sign.ticks > anchor.before) {
+			aux->step = cs_step__with(aux->step, anchor.before, sign.ticks);
+			anchor.before = sign.ticks;
+			anchor.after = anchor.after ?: in_handler ? 0 : sign.ticks;
+		} else if (sign.type == ETM_SIGN_OVERFLOW ||
+			   (sign.type == ETM_SIGN_EXCEPTION && sign.address == previous->address)) {
+			anchor.after = 0;
+			in_handler = true;
+		} else if (sign.type == ETM_SIGN_CONTEXT && !sign.context.el) {
+			in_handler = false;
+		}
+	}
+	if (!anchor.until)
+		anchor.after = 0;
+	return anchor.before && !scan.damaged ? etm_array__add(&aux->anchors.list, anchor) : 0;
+}
+
+int cs_aux_anchors__add(struct cs_aux_anchors *aux, const struct cs_recording *rec,
+			const struct perf_sample *sample, u64 time)
+{
+	const struct cs_cpu *cpu = cs_recording__cpu(rec, sample->cpu);
+	struct previous *previous, none = {};
+	struct cs_trigger trigger;
+	size_t nr;
+
+	if (!sample->aux_sample.size || !rec->clock.timed || !time ||
+	    rec->clock.kind == CS_CLOCK_NONE)
+		return 0;
+
+	nr = aux->nr_samples++;
+	if (!nr)
+		cs_hashmap__init(&aux->previous);
+	previous = cs_hashmap__findnew(&aux->previous, rec->per_thread ? sample->tid : sample->cpu,
+				       sizeof(*previous));
+	if (!previous)
+		return -ENOMEM;
+
+	/* The sample before says nothing if it may be of another buffer, or in a gap. */
+	if ((!rec->per_thread && !cpu) || rec->pausing || rec->strobed)
+		previous = &none;
+	if (nr == aux->next) {
+		aux->next += 1 + (rec->clock.converts ? nr / CHECK_SPREAD :
+							min_t(size_t, nr / FIT_SPREAD, MAX_SKIP));
+		if (scan_sample(aux, &(cpu ?: rec->cpus.at[0])->unit, &sample->aux_sample, time,
+				previous))
+			return -ENOMEM;
+	}
+
+	if (sample->ip && cs_trigger__init(&trigger, sample) && trigger.interrupt &&
+	    (rec->scope & (trigger.from_user ? CS_SCOPE_USER : CS_SCOPE_KERNEL)))
+		*previous = (struct previous){ time, trigger.address };
+	return 0;
+}
+
+/* These anchors are not found by a line, so it is not known that one counter made them all. */
+static bool bears_out(const struct cs_anchors *anchors, const struct cs_timeline *timeline)
+{
+	struct cs_tally tally = {}, none = {};
+
+	/* Each bound has a knot, unless no line fits there. */
+	etm_array__for_each(&anchors->list, anchor)
+		tally.misses += 1 + !!anchor->after;
+	etm_array__for_each(&timeline->knots, knot)
+		tally.hits += knot->from <= knot->to;
+	tally.misses -= tally.hits;
+	return cs_check__believes(&none, &tally, &none);
+}
+
+int cs_aux_anchors__fit(struct cs_aux_anchors *aux, struct cs_recording *rec)
+{
+	struct cs_tally tally = {}, none = {};
+	struct cs_clock *clock = &rec->clock;
+	struct cs_timeline *timeline;
+
+	etm_array__for_each(&aux->anchors.list, anchor)
+		anchor->after += anchor->after ? aux->step : 0;
+
+	if (clock->converts) {
+		cs_tally__add(&tally, clock, &aux->anchors);
+		cs_check__judge(clock, &none, &tally, &none);
+	}
+	if (clock->converts || clock->kind == CS_CLOCK_NONE)
+		return 0;
+
+	clock->kind = CS_CLOCK_FOREIGN;
+	if (etm_array__reserve(&clock->timelines, 1) ||
+	    cs_anchors__draw(&aux->anchors, aux->step, /*rough=*/false, &timeline))
+		return -ENOMEM;
+	if (!timeline || !bears_out(&aux->anchors, timeline)) {
+		cs_timeline__delete(timeline);
+		return 0;
+	}
+
+	cs_timeline__describe(timeline, "the samples' trace", aux->anchors.list.nr);
+	clock->timelines.at[clock->timelines.nr++] = timeline;
+	clock->of_samples = (struct cs_dial){ .timeline = timeline, .mask = ~0ULL, .proven = true };
+	clock->kind = CS_CLOCK_PERF;
+	clock->fitted = true;
+	return 0;
+}
+
+void cs_aux_anchors__exit(struct cs_aux_anchors *aux)
+{
+	if (aux->nr_samples)
+		cs_hashmap__exit(&aux->previous);
+	etm_array__free(&aux->anchors.list);
+}

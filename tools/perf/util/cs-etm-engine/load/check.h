@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Whether the file's conversion can be believed. Firmware can leave the counter that
+ * stamps the trace apart from the kernel's, and --itrace=T is the user's guess.
+ */
+#ifndef __PERF_CS_CHECK_H
+#define __PERF_CS_CHECK_H
+
+#include "probe.h"
+
+/* How much of some evidence bears the conversion out, contradicts it, and does neither. */
+struct cs_tally {
+	size_t hits, misses, dark;
+};
+
+/* Look for a few witnesses, from all over the file, where the conversion puts them. */
+struct cs_tally cs_check__probe(struct cs_evidence *evidence);
+
+/* Whether @probes leave no need of a second opinion. */
+bool cs_tally__is_clean(const struct cs_tally *probes, const struct cs_recording *rec);
+
+void cs_tally__add(struct cs_tally *tally, const struct cs_clock *clock,
+		   const struct cs_anchors *anchors);
+
+/* The verdict of the @probes, of the anchors of a @fit, and of those of the AUX @records. */
+bool cs_check__believes(const struct cs_tally *probes, const struct cs_tally *fit,
+			const struct cs_tally *records);
+
+/* Stop @clock from using its conversion, unless that is believed. */
+void cs_check__judge(struct cs_clock *clock, const struct cs_tally *probes,
+		     const struct cs_tally *fit, const struct cs_tally *records);
+
+#endif /* __PERF_CS_CHECK_H */

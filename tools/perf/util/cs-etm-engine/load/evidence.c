@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/bitops.h>
+#include <linux/kernel.h>
+
+#include "evidence.h"
+#include "sideband.h"
+
+u64 cs_step__with(u64 step, u64 earlier, u64 ticks)
+{
+	for (u64 other = earlier && step != 1 ? ticks - earlier : 0; other;) {
+		u64 rest = step % other;
+
+		step = other;
+		other = rest;
+	}
+	return step;
+}
+
+/* A wild timestamp is above both of its neighbours, or below both. */
+static u64 sound_ticks(const struct cs_stream *stream, size_t at, u64 previous)
+{
+	u64 ticks = stream->chunks.at[at].ticks;
+	u64 next = at + 1 < stream->chunks.nr ? stream->chunks.at[at + 1].ticks : 0;
+
+	return next && previous <= next && (ticks > next || ticks < previous) ? 0 : ticks;
+}
+
+/* TRCIDR0 gives the unit's width, and not the counter's. That shows when it wraps. */
+static u64 find_mask(const struct cs_stream *stream)
+{
+	u64 previous = 0, highest = 0, fall = 0, mask;
+
+	for (size_t at = 0; at < stream->chunks.nr; at++) {
+		u64 ticks = sound_ticks(stream, at, previous) ?: previous;
+
+		fall = max(fall, previous - min(previous, ticks));
+		highest = max(highest, ticks);
+		previous = ticks;
+	}
+	mask = ~0ULL >> (64 - fls64(highest | 1));
+	return fall > mask / 2 ? mask : ~0ULL;
+}
+
+static void set_keys(struct cs_feed *feed)
+{
+	const struct cs_stream *stream = &feed->cpu->stream;
+	struct cs_dial dial = { .mask = find_mask(stream) };
+
+	for (size_t at = 0; at < feed->nr; at++) {
+		u64 ticks = sound_ticks(stream, at, dial.key & dial.mask);
+
+		dial.key = max(dial.key, cs_dial__unwrap(&dial, ticks));
+		feed->dials[at] = dial;
+	}
+}
+
+static int add_feed(struct cs_evidence *evidence, struct cs_cpu *cpu)
+{
+	struct cs_feed new = { .cpu = cpu, .nr = cpu->stream.chunks.nr }, *feed;
+
+	if (etm_array__add(&evidence->feeds, new))
+		return -ENOMEM;
+
+	feed = etm_array__last(&evidence->feeds);
+	feed->dials = calloc(feed->nr + 1, sizeof(*feed->dials));
+	feed->leaves = calloc(feed->nr + 1, sizeof(*feed->leaves));
+	if (!feed->dials || !feed->leaves)
+		return -ENOMEM;
+	if (evidence->rec->clock.kind != CS_CLOCK_NONE)
+		set_keys(feed);
+	return 0;
+}
+
+/* If the CPU is not known, it may have been any. */
+static int add_toggle(struct cs_evidence *evidence, const struct cs_toggle *toggle)
+{
+	const struct cs_recording *rec = evidence->rec;
+	const struct cs_cpu *cpu = cs_recording__cpu(rec, toggle->cpu);
+	bool known = cpu && rec->nr_numbered == rec->cpus.nr;
+
+	for (size_t i = known ? cpu->index : 0; i < (known ? cpu->index + 1 : rec->cpus.nr); i++) {
+		struct cs_feed *feed = &evidence->feeds.at[i];
+
+		if (feed->nr && cs_timeset__add(&feed->toggles.sets[toggle->times], toggle->time,
+						  toggle->time))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/*
+ * A sample that resumes the trace is not in it. But an interrupt that was pending
+ * then is, at the same address, and within a bracket of the same time.
+ */
+static void doubt_resumes(struct cs_evidence *evidence)
+{
+	etm_array__for_each(&evidence->witnesses->list, witness) {
+		if (witness->resumes &&
+		    (witness->cpu == -1 ||
+		     cs_feed__state(&evidence->feeds.at[witness->cpu], evidence,
+							    witness->time) != CS_UNIT_ON)) {
+			witness->address = 0;
+			witness->doubted = true;
+		}
+	}
+}
+
+int cs_evidence__init(struct cs_evidence *evidence, struct cs_recording *rec,
+		      struct cs_sideband *sideband)
+{
+	int err = cs_witnesses__locate(sideband, rec);
+
+	*evidence = (struct cs_evidence){ .rec = rec, .witnesses = &sideband->witnesses };
+	etm_array__for_each(&rec->cpus, cpu)
+		err = err ?: add_feed(evidence, *cpu);
+	etm_array__for_each(&sideband->toggles, toggle)
+		err = err ?: add_toggle(evidence, toggle);
+	etm_array__for_each(&evidence->feeds, feed)
+		cs_coverage__seal(&feed->toggles);
+	if (!err && rec->pausing)
+		doubt_resumes(evidence);
+	return err;
+}
+
+void cs_evidence__exit(struct cs_evidence *evidence)
+{
+	etm_array__for_each(&evidence->feeds, feed) {
+		free(feed->dials);
+		free(feed->leaves);
+		etm_array__free(&feed->visits);
+		cs_coverage__exit(&feed->toggles);
+	}
+	etm_array__free(&evidence->feeds);
+	cs_reader__exit(&evidence->reader);
+}
+
+size_t cs_feed__next_unproven(const struct cs_feed *feed, size_t *first)
+{
+	size_t end;
+
+	while (*first < feed->nr && feed->dials[*first].proven)
+		++*first;
+	for (end = *first; end < feed->nr && !feed->dials[end].proven;)
+		end++;
+	return end;
+}
+
+size_t cs_feed__segment_end(const struct cs_feed *feed, size_t at)
+{
+	const struct cs_chunk *chunks = feed->cpu->stream.chunks.at;
+
+	return etm_bisect(i, at, feed->nr, chunks[i].segment == chunks[at].segment);
+}
+
+u64 cs_feed__floor(const struct cs_feed *feed, size_t at)
+{
+	const struct cs_chunk *chunks = feed->cpu->stream.chunks.at;
+	size_t first = etm_bisect(i, 0, at, chunks[i].segment != chunks[at].segment);
+
+	if (!first || chunks[first - 1].ceiling == CS_TIME_MAX)
+		return chunks[at].floor;
+	return max(chunks[at].floor, chunks[first - 1].ceiling);
+}
+
+enum cs_unit_state cs_feed__state(const struct cs_feed *feed,
+				    const struct cs_evidence *evidence, u64 time)
+{
+	const struct cs_timeset *sets = feed->toggles.sets;
+	u64 paused, resumed;
+
+	if (!evidence->rec->pausing)
+		return CS_UNIT_ON;
+
+	/* Each task has its own event, which a start finds paused or not. */
+	paused = cs_timeset__last(&sets[CS_TIMES_PAUSES], time - 1);
+	resumed = cs_timeset__last(&sets[CS_TIMES_RESUMES], time - 1);
+	if (cs_timeset__last(&sets[CS_TIMES_STARTS], time - 1) >= max(paused, resumed))
+		return CS_UNIT_IN_DOUBT;
+	return resumed > paused ? CS_UNIT_ON : CS_UNIT_PAUSED;
+}
+
+u64 cs_feed__until(const struct cs_feed *feed, const struct cs_witness *witness)
+{
+	const struct cs_timeset *sets = feed->toggles.sets;
+	u64 on = !witness->pauses ? CS_TIME_MAX :
+		 min(cs_timeset__next(&sets[CS_TIMES_RESUMES], witness->time),
+		     cs_timeset__next(&sets[CS_TIMES_STARTS], witness->time));
+
+	return on == CS_TIME_MAX ? witness->time : on;
+}

@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the fit works from: the samples, and each CPU's chunks in order of their
+ * timestamps. Ticks here count on past each wrap.
+ */
+#ifndef __PERF_CS_EVIDENCE_H
+#define __PERF_CS_EVIDENCE_H
+
+#include "util/cs-etm-engine/recording/recording.h"
+#include "witnesses.h"
+
+struct cs_sideband;
+
+/**
+ * struct cs_visit - an exception and its handler.
+ * @address: its return address.
+ * @before: the last timestamp that is sure to precede any sample in it, or 0.
+ * @after: the first that is sure to follow, or 0.
+ * @tid: its thread, or -1.
+ * @chunk: where it is.
+ * @exception: an enum etm_exception.
+ * @user: it left user space.
+ */
+struct cs_visit {
+	u64 address;
+	u64 before, after;
+	pid_t tid;
+	u32 chunk;
+	u8 exception;
+	bool user;
+};
+
+/**
+ * struct cs_leaf - what a scan found in a chunk.
+ * @last: its last timestamp, or 0.
+ * @first: its part of the feed's visits...
+ * @end: ...and where that ends.
+ * @entry: who ran user code at its start, or -1 if not named, or 0 for nobody...
+ * @exit: ...and at its end.
+ * @scanned: the rest is filled in.
+ * @broken: something ran during it that it does not show.
+ */
+struct cs_leaf {
+	u64 last;
+	u32 first, end;
+	pid_t entry, exit;
+	bool scanned;
+	bool broken;
+};
+
+/**
+ * struct cs_feed - one CPU.
+ * @cpu: which.
+ * @nr: how many chunks it has.
+ * @dials: one for each. Their keys never fall.
+ * @leaves: likewise.
+ * @visits: of the chunks that have been scanned. They move as more are.
+ * @step: every difference between its timestamps, so far, is a multiple of this.
+ * @toggles: the records of its starts, pauses and resumes, by enum cs_times.
+ */
+struct cs_feed {
+	struct cs_cpu *cpu;
+	size_t nr;
+	struct cs_dial *dials;
+	struct cs_leaf *leaves;
+	DECLARE_ETM_ARRAY(visits, struct cs_visit);
+	u64 step;
+	struct cs_coverage toggles;
+};
+
+/**
+ * struct cs_evidence - all that a fit works from.
+ * @rec: the recording.
+ * @witnesses: its samples.
+ * @feeds: its CPUs, by index.
+ * @reader: reads their chunks.
+ * @err: the first failure. After one, chunks seem empty.
+ */
+struct cs_evidence {
+	struct cs_recording *rec;
+	struct cs_witnesses *witnesses;
+	DECLARE_ETM_ARRAY(feeds, struct cs_feed);
+	struct cs_reader reader;
+	int err;
+};
+
+/* The trace is indexed, and not dated. Returns 0 or -ENOMEM; call the exit in either case. */
+int cs_evidence__init(struct cs_evidence *evidence, struct cs_recording *rec,
+		      struct cs_sideband *sideband);
+void cs_evidence__exit(struct cs_evidence *evidence);
+
+/* The largest step that fits both @step and a timestamp after @earlier, which may be 0. */
+u64 cs_step__with(u64 step, u64 earlier, u64 ticks);
+
+/* Whether it has timestamps, and they are not all 0. */
+static inline bool cs_feed__runs(const struct cs_feed *feed)
+{
+	return feed->nr && feed->dials[feed->nr - 1].key;
+}
+
+/* Whether the key of chunk @at is its own first timestamp. */
+static inline bool cs_feed__is_keyed(const struct cs_feed *feed, size_t at)
+{
+	u64 ticks = feed->cpu->stream.chunks.at[at].ticks;
+
+	return ticks && ticks == (feed->dials[at].key & feed->dials[at].mask);
+}
+
+/* Move *@first to the next chunk with no proven timeline. Returns where those end. */
+size_t cs_feed__next_unproven(const struct cs_feed *feed, size_t *first);
+
+/* Where the chunks with the same AUX record as chunk @at end. */
+size_t cs_feed__segment_end(const struct cs_feed *feed, size_t at);
+
+/* When the AUX record before that of chunk @at was written, or 0. */
+u64 cs_feed__floor(const struct cs_feed *feed, size_t at);
+
+enum cs_unit_state {
+	CS_UNIT_PAUSED,
+	CS_UNIT_IN_DOUBT,
+	CS_UNIT_ON,
+};
+
+/* What the pauses and resumes say of the unit, just before @time. */
+enum cs_unit_state cs_feed__state(const struct cs_feed *feed,
+				    const struct cs_evidence *evidence, u64 time);
+
+/* Nothing that follows @witness is traced before this: its time, or the end of its pause. */
+u64 cs_feed__until(const struct cs_feed *feed, const struct cs_witness *witness);
+
+#endif /* __PERF_CS_EVIDENCE_H */

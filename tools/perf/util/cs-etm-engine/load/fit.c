@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
+#include "util/session.h"
+#include "align.h"
+#include "check.h"
+#include "fit.h"
+#include "follow.h"
+#include "sideband.h"
+#include "sketch.h"
+
+/* Beyond one for each CPU, there may be this many timelines: a counter can jump. */
+#define SPARE_TIMELINES		64
+
+/* A fit looks for all witnesses up to twice this many, and never for fewer than 1 in MAX_STRIDE. */
+#define FIT_PROBES		2048
+#define MAX_STRIDE		8
+
+/* One that is only a second opinion on the conversion does far less. */
+#define TRIAL_PROBES		512
+#define TRIAL_CHUNKS		1024
+
+/**
+ * struct fit - one attempt.
+ * @evidence: what it works from.
+ * @stride: see cs_seed__follow().
+ * @reach: see cs_seed__acquire().
+ * @tally: if the file has a conversion, how that fares with the anchors.
+ */
+struct fit {
+	struct cs_evidence *evidence;
+	size_t stride;
+	size_t reach;
+	struct cs_tally tally;
+};
+
+static int grow(struct fit *fit, const struct cs_seed *seed)
+{
+	const struct cs_clock *clock = &fit->evidence->rec->clock;
+	const struct cs_timeline *timeline;
+	struct cs_anchors anchors = {};
+	char name[32];
+	int err = cs_seed__follow(seed, fit->evidence, fit->stride, &anchors);
+
+	scnprintf(name, sizeof(name), "CPU %d", seed->feed->cpu->nr);
+	timeline = seed->feed->dials[(seed->first + seed->last) / 2].timeline;
+	if (!err && timeline && clock->converts)
+		cs_tally__add(&fit->tally, clock, &anchors);
+	else if (!err && timeline)
+		cs_timeline__describe(timeline, name, anchors.list.nr);
+	etm_array__free(&anchors.list);
+	return err;
+}
+
+static int fit_feed(struct fit *fit, struct cs_feed *feed)
+{
+	struct cs_evidence *evidence = fit->evidence;
+	const struct cs_clock *clock = &evidence->rec->clock;
+	struct cs_seed seed;
+	size_t first = 0;
+	int err = 0;
+
+	while (!err && cs_feed__runs(feed) && !session_done() &&
+	       clock->timelines.nr < evidence->feeds.nr + SPARE_TIMELINES) {
+		size_t end = cs_feed__next_unproven(feed, &first);
+		bool found;
+
+		if (first == end)
+			break;
+		found = cs_seed__acquire(&seed, evidence, feed, first, end, fit->reach);
+		err = evidence->err ?: found ? grow(fit, &seed) : 0;
+		if (!found || !feed->dials[(seed.first + seed.last) / 2].proven)
+			first = end;
+	}
+	return err;
+}
+
+static int fit_feeds(struct fit *fit)
+{
+	int err = cs_witnesses__group(fit->evidence->witnesses);
+
+	etm_array__for_each(&fit->evidence->feeds, feed) {
+		if (!err && hashmap__size(&fit->evidence->witnesses->groups))
+			err = fit_feed(fit, feed);
+	}
+	return err;
+}
+
+static void forget_timelines(struct cs_evidence *evidence)
+{
+	struct cs_clock *clock = &evidence->rec->clock;
+
+	etm_array__for_each(&evidence->feeds, feed) {
+		for (size_t at = 0; clock->timelines.nr && at < feed->nr; at++) {
+			feed->dials[at].timeline = NULL;
+			feed->dials[at].proven = false;
+		}
+	}
+	etm_array__for_each(&clock->timelines, timeline)
+		cs_timeline__delete(*timeline);
+	clock->timelines.nr = 0;
+}
+
+/* A sample that is not found may be in a gap. One that is found elsewhere is evidence. */
+static int judge_conversion(struct cs_evidence *evidence)
+{
+	struct fit trial = {
+		.evidence = evidence,
+		.stride = evidence->witnesses->list.nr / TRIAL_PROBES + 1,
+		.reach = TRIAL_CHUNKS,
+	};
+	struct cs_tally probes = cs_check__probe(evidence), records = {};
+	int err = evidence->err;
+
+	if (!err && !cs_tally__is_clean(&probes, evidence->rec)) {
+		err = fit_feeds(&trial) ?: cs_sketch__tally(evidence, &records);
+		forget_timelines(evidence);
+	}
+	cs_check__judge(&evidence->rec->clock, &probes, &trial.tally, &records);
+	return err;
+}
+
+/* The clock keeps the dials from now on. */
+static int hand_over(struct cs_feed *feed, struct cs_clock *clock)
+{
+	size_t proven = 0;
+
+	if (etm_array__add(&clock->blocks, feed->dials))
+		return -ENOMEM;
+
+	for (size_t at = 0; at < feed->nr; at++) {
+		feed->cpu->stream.chunks.at[at].dial = &feed->dials[at];
+		proven += feed->dials[at].proven;
+	}
+	feed->dials = NULL;
+	if (proven < feed->nr)
+		pr_debug(CS_PREFIX "%zu of the %zu chunks of CPU %d have no fitted clock. Samples there are placed by their order.\n",
+			 feed->nr - proven, feed->nr, feed->cpu->nr);
+	return 0;
+}
+
+static int replace_conversion(struct cs_evidence *evidence, struct cs_sideband *sideband,
+			      bool placing)
+{
+	struct fit fit = {
+		.evidence = evidence,
+		.stride = min_t(size_t, evidence->witnesses->list.nr / FIT_PROBES ?: 1, MAX_STRIDE),
+		.reach = SIZE_MAX,
+	};
+	struct cs_clock *clock = &evidence->rec->clock;
+	int err = fit_feeds(&fit) ?: cs_sketch__draw(evidence);
+
+	if (!err && placing)
+		err = cs_align__run(evidence, sideband);
+	etm_array__for_each(&evidence->feeds, feed)
+		err = err ?: hand_over(feed, clock);
+
+	clock->fitted = true;
+	if (clock->kind != CS_CLOCK_NONE)
+		clock->kind = clock->timelines.nr ? CS_CLOCK_PERF : CS_CLOCK_FOREIGN;
+	return err;
+}
+
+int cs_fit__run(struct cs_recording *rec, struct cs_sideband *sideband, bool placing)
+{
+	struct cs_evidence evidence;
+	int err;
+
+	if (!rec->clock.timed || (rec->clock.kind == CS_CLOCK_NONE && !placing))
+		return 0;
+	if (rec->aux_samples && !sideband->buffers.nr)
+		return cs_aux_anchors__fit(&sideband->aux_anchors, rec);
+
+	err = cs_evidence__init(&evidence, rec, sideband);
+	if (!err && rec->clock.converts)
+		err = judge_conversion(&evidence);
+	if (!err && !rec->clock.converts)
+		err = replace_conversion(&evidence, sideband, placing);
+	cs_evidence__exit(&evidence);
+	return err;
+}

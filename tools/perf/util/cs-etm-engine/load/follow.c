@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <linux/kernel.h>
+
+#include "util/session.h"
+#include "follow.h"
+
+/* A CPU is given up after this many misses in a row, and may bend the line after as many hits. */
+#define PATIENCE	3
+
+/* A counter that drifts leaves the corridor by less than this: nanoseconds, and a share. */
+#define DRIFT_NS	1000
+#define DRIFT_SHARE	5e-4
+
+/* A hit proves nothing unless the witness is this many times further from its like than that. */
+#define MIN_RARITY	4
+
+/* The timeline holds for a CPU only if it has this many hits for each miss. */
+#define MIN_HITS_PER_MISS	8
+
+/* When a full corridor is thinned, it keeps its last anchors and every fourth before. */
+#define RECENT		16
+#define THINNING	4
+
+/* The line bends to an anchor only if that fits with at least this many before it. */
+#define MIN_STRAIGHT	4
+
+/**
+ * struct standing - how a CPU has fared.
+ * @first: the first chunk with a hit...
+ * @last: ...and the last.
+ * @hits: those that chance is unlikely to give.
+ * @misses: in all.
+ * @streak: misses since the last hit.
+ * @closed: for each direction, it was given up.
+ */
+struct standing {
+	size_t first, last;
+	size_t hits, misses;
+	size_t streak;
+	bool closed[2];
+};
+
+/**
+ * struct follower - the state of the walk.
+ * @evidence: what it reads.
+ * @anchors: what it has found.
+ * @standings: by CPU index.
+ * @corridor: through the anchors that it has just passed.
+ * @forwards: its direction in time.
+ */
+struct follower {
+	struct cs_evidence *evidence;
+	struct cs_anchors *anchors;
+	struct standing *standings;
+	struct cs_corridor corridor;
+	bool forwards;
+};
+
+/* Start again with the anchors from @first on, of which only one in @thinning if they are old. */
+static void forget(struct cs_corridor *corridor, size_t first, size_t thinning)
+{
+	struct cs_rate rate = corridor->rate;
+	size_t nr = corridor->nr;
+
+	cs_corridor__init(corridor);
+	corridor->rate = (struct cs_rate){ rate.slow * (1 - DRIFT_SHARE),
+					   rate.fast * (1 + DRIFT_SHARE) };
+	for (size_t i = first; i < nr; i++) {
+		struct cs_anchor anchor = corridor->anchors[i];
+
+		if (i % thinning == 0 || i + RECENT >= nr)
+			cs_corridor__add(corridor, &anchor);
+	}
+}
+
+static bool pass(struct cs_corridor *corridor, const struct cs_anchor *anchor, bool may_bend)
+{
+	struct cs_corridor bent;
+
+	if (corridor->nr == CS_CORRIDOR_ANCHORS)
+		forget(corridor, 0, THINNING);
+	if (cs_corridor__add(corridor, anchor))
+		return true;
+
+	for (bent = *corridor; may_bend && bent.nr >= 2 * MIN_STRAIGHT;) {
+		forget(&bent, bent.nr / 2, 1);
+		if (cs_corridor__add(&bent, anchor)) {
+			*corridor = bent;
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * Look for @witness up to @slack nanoseconds outside the corridor. *@rare is whether
+ * a hit there would be more than chance.
+ */
+static enum cs_finding probe(struct follower *follower, struct cs_feed *feed,
+			     const struct cs_witness *witness, double slack, struct cs_visit *visit,
+			     bool *rare)
+{
+	struct cs_span when = { cs_sum(witness->time, -slack), cs_sum(witness->time, slack) };
+	struct cs_span ticks = cs_corridor__ticks(&follower->corridor, when);
+	double doubt = fabs(cs_difference(ticks.to, ticks.from)) * follower->corridor.rate.fast;
+
+	*rare = doubt * MIN_RARITY <= witness->apart;
+	return cs_feed__probe(feed, follower->evidence, witness, ticks, visit);
+}
+
+static void note_chunk(struct standing *standing, size_t chunk)
+{
+	standing->first = standing->hits ? min(standing->first, chunk) : chunk;
+	standing->last = max(standing->last, chunk);
+	standing->streak = 0;
+}
+
+static enum cs_finding look_for(struct follower *follower, struct cs_feed *feed,
+				const struct cs_witness *witness)
+{
+	struct standing *standing = &follower->standings[feed->cpu->index];
+	struct cs_corridor *corridor = &follower->corridor;
+	double distance = fabs(cs_difference(witness->time,
+					     corridor->anchors[corridor->nr - 1].by));
+	bool trusted = standing->hits >= PATIENCE, rare;
+	struct cs_evidence *evidence = follower->evidence;
+	enum cs_finding finding;
+	struct cs_anchor anchor;
+	struct cs_visit visit;
+
+	if (standing->closed[follower->forwards] || !cs_feed__may_show(feed, evidence, witness))
+		return CS_FINDING_DARK;
+
+	finding = probe(follower, feed, witness, 0, &visit, &rare);
+	if (!cs_finding__is_hit(finding)) {
+		double slack = DRIFT_NS + distance * DRIFT_SHARE;
+
+		if (!trusted ||
+		    !cs_finding__is_hit(probe(follower, feed, witness, slack, &visit, &rare)) ||
+			    !rare)
+			return finding;
+		/* A line that must bend often is not the counter's. */
+		standing->misses += finding == CS_FINDING_MISS;
+	}
+
+	/* Where there is no gap, the right visit is among those found, however common they are. */
+	if (!rare && (!trusted || finding != CS_FINDING_SURE_HIT))
+		return CS_FINDING_DARK;
+
+	anchor = cs_feed__anchor(feed, &visit, witness, witness);
+	if (!pass(corridor, &anchor, trusted))
+		return CS_FINDING_MISS;
+
+	note_chunk(standing, visit.chunk);
+	standing->hits += rare;
+	evidence->err = evidence->err ?: etm_array__add(&follower->anchors->list, anchor);
+	return CS_FINDING_HIT;
+}
+
+/* A witness with no CPU may be on any, so if none has it, that counts against them all. */
+static bool find(struct follower *follower, const struct cs_witness *witness)
+{
+	struct cs_evidence *evidence = follower->evidence;
+	size_t first = max(witness->cpu, 0);
+	size_t end = witness->cpu == -1 ? evidence->feeds.nr : first + 1;
+	bool missed = false;
+
+	for (size_t i = first; i < end; i++) {
+		enum cs_finding finding = look_for(follower, &evidence->feeds.at[i], witness);
+
+		if (finding == CS_FINDING_HIT)
+			return true;
+		missed |= finding == CS_FINDING_MISS;
+	}
+
+	for (size_t i = first; missed && i < end; i++) {
+		struct standing *standing = &follower->standings[i];
+
+		standing->misses++;
+		standing->closed[follower->forwards] |= ++standing->streak >= PATIENCE;
+	}
+	return false;
+}
+
+static void walk(struct follower *follower, const struct cs_seed *seed, size_t stride,
+		 bool forwards)
+{
+	struct cs_evidence *evidence = follower->evidence;
+	const struct cs_witness *witnesses = evidence->witnesses->list.at;
+	size_t nr = evidence->witnesses->list.nr, nr_anchors = seed->corridor.nr;
+	size_t start = etm_bisect(i, 0, nr, witnesses[i].time < seed->corridor.anchors[0].by);
+	size_t skip = 0;
+
+	follower->forwards = forwards;
+	follower->corridor = seed->corridor;
+	for (size_t i = 0; !forwards && i < nr_anchors; i++)
+		follower->corridor.anchors[i] = seed->corridor.anchors[nr_anchors - 1 - i];
+	for (size_t i = 0; i < evidence->feeds.nr; i++)
+		follower->standings[i].streak = 0;
+
+	for (size_t i = 0; i < (forwards ? nr - start : start) && !evidence->err; i++) {
+		const struct cs_witness *witness = &witnesses[forwards ? start + i : start - 1 - i];
+
+		/* A CPU that has yet to prove itself is not passed over. */
+		if (!witness->address || session_done() ||
+		    (skip && (witness->cpu == -1 || follower->standings[witness->cpu].hits) &&
+		     skip--))
+			continue;
+		if (find(follower, witness))
+			skip = stride - 1;
+	}
+}
+
+bool cs_feed__agrees(const struct cs_feed *feed, size_t at, const struct cs_timeline *timeline)
+{
+	struct cs_chunk chunk = feed->cpu->stream.chunks.at[at];
+	struct cs_dial dial = feed->dials[at];
+
+	dial.timeline = timeline;
+	dial.proven = true;
+	chunk.dial = &dial;
+	return !cs_feed__is_keyed(feed, at) ||
+	       !cs_clock__rules_out(&(struct cs_clock){}, &chunk, chunk.ticks);
+}
+
+static bool holds(const struct standing *standing)
+{
+	return standing->hits > MIN_HITS_PER_MISS * standing->misses;
+}
+
+/* Between two hits the timeline holds. Beyond, it does until something says otherwise. */
+static void cover(struct cs_feed *feed, const struct standing *standing,
+		  const struct cs_timeline *timeline)
+{
+	size_t first = standing->first, last = standing->last;
+
+	/* The counter may have jumped in the very chunk that has the last hit. */
+	first += standing->closed[false] && first < last;
+	last -= standing->closed[true] && first < last;
+	while (!standing->closed[false] && first && !feed->dials[first - 1].timeline &&
+	       cs_feed__agrees(feed, first - 1, timeline))
+		first--;
+	while (!standing->closed[true] && last + 1 < feed->nr && !feed->dials[last + 1].timeline &&
+	       cs_feed__agrees(feed, last + 1, timeline))
+		last++;
+
+	for (struct cs_dial *dial = feed->dials + first; dial <= feed->dials + last; dial++) {
+		dial->timeline = dial->timeline ?: timeline;
+		dial->proven = true;
+	}
+}
+
+int cs_seed__follow(const struct cs_seed *seed, struct cs_evidence *evidence, size_t stride,
+		    struct cs_anchors *anchors)
+{
+	struct follower follower = { .evidence = evidence, .anchors = anchors };
+	struct cs_clock *clock = &evidence->rec->clock;
+	struct cs_timeline *timeline = NULL;
+	int err;
+
+	follower.standings = calloc(evidence->feeds.nr, sizeof(*follower.standings));
+	err = follower.standings ? etm_array__reserve(&clock->timelines, 1) : -ENOMEM;
+	for (size_t i = 0; !err && i < seed->corridor.nr; i++) {
+		struct standing *standing = &follower.standings[seed->feed->cpu->index];
+
+		note_chunk(standing, i ? seed->last : seed->first);
+		standing->hits++;
+		err = etm_array__add(&anchors->list, seed->corridor.anchors[i]);
+	}
+	if (!err) {
+		walk(&follower, seed, stride, /*forwards=*/true);
+		walk(&follower, seed, stride, /*forwards=*/false);
+		err = evidence->err ?:
+		      cs_anchors__draw(anchors, seed->feed->step, /*rough=*/false, &timeline);
+	}
+
+	if (timeline && holds(&follower.standings[seed->feed->cpu->index])) {
+		clock->timelines.at[clock->timelines.nr++] = timeline;
+	} else {
+		cs_timeline__delete(timeline);
+		timeline = NULL;
+	}
+	for (size_t i = 0; timeline && i < evidence->feeds.nr; i++) {
+		if (holds(&follower.standings[i]))
+			cover(&evidence->feeds.at[i], &follower.standings[i], timeline);
+	}
+	free(follower.standings);
+	return err;
+}

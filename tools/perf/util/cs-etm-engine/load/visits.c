@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
+#include "util/etm-decoder/scan.h"
+#include "visits.h"
+
+/* A visit's end is looked for in this many chunks after its own. */
+#define MAX_VISIT_CHUNKS	4
+
+/**
+ * struct reading - a scan of one chunk, and of as much more as its visits last.
+ * @feed: whose.
+ * @leaf: takes the results.
+ * @own: the scan is still in the leaf's chunk.
+ * @begun: the chunk being scanned has given a context.
+ * @latest: the last timestamp.
+ * @open: the first visit that has no timestamp after it.
+ * @ended: the first that is not known to have ended.
+ * @in_handler: there has been an exception, and no sign of its end.
+ * @at_exception: the last sign was of that exception.
+ */
+struct reading {
+	struct cs_feed *feed;
+	struct cs_leaf *leaf;
+	bool own;
+	bool begun;
+	u64 latest;
+	size_t open, ended;
+	bool in_handler;
+	bool at_exception;
+};
+
+static pid_t thread_of(const struct cs_recording *rec, const struct cs_chunk *chunk,
+		       const struct etm_sign *sign)
+{
+	return cs_recording__tid(rec, &sign->context, rec->per_thread ? chunk->tid : -1);
+}
+
+static void read_stamp(struct reading *reading, u64 ticks)
+{
+	struct cs_feed *feed = reading->feed;
+
+	if (!ticks || ticks < reading->latest)
+		return;
+	feed->step = cs_step__with(feed->step, reading->latest, ticks);
+	if (reading->own && reading->at_exception)
+		etm_array__last(&feed->visits)->before = ticks;
+	if (reading->own)
+		reading->leaf->last = ticks;
+	for (; reading->open < reading->ended; reading->open++)
+		feed->visits.at[reading->open].after = ticks;
+	reading->latest = ticks;
+	reading->at_exception = false;
+}
+
+static void end_visits(struct reading *reading)
+{
+	reading->ended = reading->feed->visits.nr;
+	reading->in_handler = false;
+	reading->at_exception = false;
+}
+
+static bool is_interrupt(unsigned int exception)
+{
+	return exception == ETM_EXCEPTION_IRQ || exception == ETM_EXCEPTION_FIQ;
+}
+
+static int read_exception(struct reading *reading, const struct cs_recording *rec,
+			  const struct etm_sign *sign, size_t chunk)
+{
+	struct cs_feed *feed = reading->feed;
+	const struct cs_visit *last = etm_array__last(&feed->visits);
+	bool user = reading->begun ? !sign->context.el : rec->scope == CS_SCOPE_USER;
+
+	/* The return to kernel code leaves no sign, but it precedes the next interrupt. */
+	if (user || (last && !last->user && is_interrupt(sign->exception)))
+		end_visits(reading);
+	reading->in_handler = true;
+	reading->at_exception = reading->own;
+	return !reading->own ? 0 : etm_array__add(&feed->visits, (struct cs_visit){
+		.address = sign->address,
+		.before = reading->latest,
+		.tid = thread_of(rec, &feed->cpu->stream.chunks.at[chunk], sign),
+		.chunk = chunk,
+		.exception = sign->exception,
+		.user = user,
+	});
+}
+
+static int read_chunk(struct reading *reading, struct cs_evidence *evidence, size_t at)
+{
+	struct cs_feed *feed = reading->feed;
+	const struct cs_recording *rec = evidence->rec;
+	const struct cs_stream *stream = &feed->cpu->stream;
+	const struct cs_chunk *chunk = &stream->chunks.at[at];
+	pid_t entry = 0, user = 0;
+	bool broken = false;
+	bool user_only = rec->scope == CS_SCOPE_USER;
+	struct etm_scan scan;
+	struct etm_sign sign;
+	const u8 *bytes;
+	int err = cs_stream__read(stream, chunk, chunk->size, rec, &evidence->reader, &bytes);
+
+	if (err)
+		return err;
+
+	/* After a sync point the unit may have been off, for any length of time. */
+	reading->at_exception = false;
+	reading->begun = false;
+	etm_scan__init(&scan, &feed->cpu->unit, bytes, chunk->size);
+	while (!err && (reading->own || reading->open < feed->visits.nr) &&
+	       etm_scan__next(&scan, &sign)) {
+		reading->at_exception &= !sign.ran;
+		if (sign.type == ETM_SIGN_TIMESTAMP) {
+			read_stamp(reading, cs_dial__unwrap(&feed->dials[at], sign.ticks));
+		} else if (sign.type == ETM_SIGN_EXCEPTION) {
+			err = read_exception(reading, rec, &sign, at);
+		} else if (sign.type == ETM_SIGN_CONTEXT) {
+			user = sign.context.el ? 0 : thread_of(rec, chunk, &sign);
+			entry = reading->begun || reading->in_handler ? entry : user;
+			reading->begun = true;
+			if (!sign.context.el)
+				end_visits(reading);
+		} else if (sign.type == ETM_SIGN_TRACE_ON && (reading->begun || user_only)) {
+			broken |= reading->begun && (rec->scope == CS_SCOPE_ALL ||
+						     (user_only && !reading->in_handler));
+			end_visits(reading);
+		} else {
+			broken |= sign.type == ETM_SIGN_OVERFLOW;
+		}
+	}
+	if (reading->own) {
+		reading->leaf->broken = broken || scan.damaged;
+		reading->leaf->entry = entry;
+		reading->leaf->exit = reading->in_handler ? 0 : user;
+	}
+	return err;
+}
+
+const struct cs_leaf *cs_feed__leaf(struct cs_feed *feed, struct cs_evidence *evidence,
+				      size_t chunk)
+{
+	struct cs_leaf *leaf = &feed->leaves[chunk];
+	size_t end = min(feed->nr, chunk + 1 + MAX_VISIT_CHUNKS);
+	struct reading reading = {
+		.feed = feed,
+		.leaf = leaf,
+		.own = true,
+		.latest = chunk ? feed->dials[chunk - 1].key : 0,
+		.open = feed->visits.nr,
+		.ended = feed->visits.nr,
+	};
+
+	if (leaf->scanned || evidence->err)
+		return leaf;
+
+	leaf->scanned = true;
+	leaf->first = feed->visits.nr;
+	do {
+		evidence->err = read_chunk(&reading, evidence, chunk);
+		reading.own = false;
+	} while (!evidence->err && reading.open < feed->visits.nr && ++chunk < end);
+	leaf->end = feed->visits.nr;
+	return leaf;
+}

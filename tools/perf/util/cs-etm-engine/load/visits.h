@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Scanning chunks for their exceptions, and for the timestamps on each side. That
+ * needs no code, and a chunk is scanned only when it is first asked for.
+ */
+#ifndef __PERF_CS_VISITS_H
+#define __PERF_CS_VISITS_H
+
+#include "evidence.h"
+
+/* Failures are left in @evidence. */
+const struct cs_leaf *cs_feed__leaf(struct cs_feed *feed, struct cs_evidence *evidence,
+				      size_t chunk);
+
+#endif /* __PERF_CS_VISITS_H */
