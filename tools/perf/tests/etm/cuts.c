@@ -26,7 +26,6 @@ static void choose_mode(enum mode mode)
 	struct cs_recording *rec = &world.rec;
 	bool some = mode == SOME_CPUS || mode == SOME_CPUS_NO_SWITCHES;
 
-	rec->scope = CS_SCOPE_USER;
 	rec->cpu_wide = mode == SYSTEM_WIDE || some;
 	rec->has_switches = mode != NO_SWITCHES && mode != SOME_CPUS_NO_SWITCHES;
 	rec->all_cpus = rec->all_switches = !some;

@@ -10,7 +10,8 @@
 #include "util/sample.h"
 #include "world.h"
 
-#define DEPTH	4
+#define DEPTH		4
+#define KERNEL_START	800
 
 static struct evsel evsel;
 static char text[128];
@@ -19,7 +20,7 @@ static bool place(int cpu, u64 time, u64 ip)
 {
 	struct perf_sample sample = {
 		.evsel = &evsel, .tid = THREAD, .cpu = cpu, .time = time, .ip = ip,
-		.cpumode = ip ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL,
+		.cpumode = ip && ip < KERNEL_START ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL,
 	};
 	struct cs_trigger trigger;
 
@@ -106,6 +107,7 @@ static int test__kernel_visits(struct test_suite *test __maybe_unused, int subte
 	TEST_ASSERT_VAL("a system call is no interrupt", user_gets(0, 25, 44, "unplaced"));
 	TEST_ASSERT_VAL("the other thread's interrupt", user_gets(0, 65, 64, "unplaced"));
 
+	world.rec.scope = CS_SCOPE_ALL;
 	begin(THREAD, 1, false, 1000, 110); end(ETM_END_OFF, 1004);
 	resume(THREAD, 524, 120); jump(528, 540); irq(544, 130);
 	TEST_ASSERT_VAL("a traced kernel that stops is a gap", user_gets(0, 135, 544, "528>540"));
@@ -218,6 +220,7 @@ static int test__pauses(struct test_suite *test __maybe_unused, int subtest __ma
 static int test__kernel_trace(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	new_world();
+	world.rec.scope = CS_SCOPE_ALL;
 	sync_on(0, 10);
 	resume(THREAD, 4, 10); jump(8, 20); exception(ETM_EXCEPTION_CALL, 24, 20);
 	begin(THREAD, 1, false, 800, 0); jump(804, 820); irq(824, 30);

@@ -60,8 +60,9 @@ static inline void new_world(void)
 
 	end_world();
 	*rec = (struct cs_recording){
-		.scope = CS_SCOPE_ALL, .pid_format = CS_ETM_PIDFMT_CTXTID,
-		.clock = { .kind = CS_CLOCK_PERF, .timed = true, .conversion.time_mult = 1 },
+		.scope = CS_SCOPE_USER, .pid_format = CS_ETM_PIDFMT_CTXTID,
+		.clock = { .kind = CS_CLOCK_PERF, .timed = true, .converts = true,
+			   .conversion.time_mult = 1 },
 		.has_switches = true, .all_cpus = true, .all_switches = true,
 	};
 	cs_recording__init(rec, NULL);

@@ -21,6 +21,7 @@
  * @thread: if it is known where that ran; else NULL.
  * @slice: the slice being searched.
  * @sure: it is known in which stay the walk started.
+ * @from_run: it started at a run, and not at a time.
  * @jumped: it has left the slice that it started in.
  * @at: the run being looked at.
  * @has_at: there is one.
@@ -40,6 +41,7 @@ struct search {
 	const struct cs_thread *thread;
 	size_t slice;
 	bool sure;
+	bool from_run;
 	bool jumped;
 	struct cs_run *at;
 	bool has_at;
@@ -113,6 +115,7 @@ static enum cs_reason leave_slice(struct search *search)
 	const struct cs_slice *left, *slice;
 	struct cs_stream *stream;
 	size_t nr_chunks;
+	bool in_stream = search->from_run || search->jumped;
 
 	if (!search->thread || !search->slice)
 		return CS_REASON_FIRST_RUN;
@@ -134,7 +137,8 @@ static enum cs_reason leave_slice(struct search *search)
 	search->slice--;
 	search->jumped = true;
 	search->steps++;
-	if (slice->cpu == left->cpu && search->has_at && search->at->chunk < nr_chunks)
+	if (slice->cpu == left->cpu && in_stream &&
+	    (!search->has_at || search->at->chunk < nr_chunks))
 		return CS_REASON_NONE;
 
 	/* Trace that ends before the slice does cannot show what the slice held. */
@@ -174,11 +178,11 @@ static enum whereabouts locate(const struct search *search)
 
 	slices = search->thread->slices.at;
 	stay = current_slice(search)->stay;
-	if (slices[first].stay > stay)
+	if (slices[first].stay > stay || (!search->from_run && first > search->slice))
 		return IN_LATER_STAY;
 	if (slices[last].stay < stay)
 		return IN_EARLIER_STAY;
-	if (slices[first].stay != slices[last].stay)
+	if (slices[first].stay != slices[last].stay || (!search->from_run && last > search->slice))
 		return IN_DOUBT;
 	return last < search->slice ? IN_EARLIER_STAY : IN_THIS_STAY;
 }
@@ -268,6 +272,7 @@ static enum cs_reason find(struct cs_link *link, struct cs_cache *cache, enum cs
 		.cache = cache,
 		.scope = scope,
 		.home = run->stream,
+		.from_run = true,
 		.at = &link->earlier,
 		.passage = {
 			.tid = run->tid,
@@ -326,7 +331,8 @@ void cs_link__find_entry(struct cs_link *link, struct cs_cache *cache, struct cs
 		.thread = cs_threads__find(&cache->rec->threads, tid),
 		.slice = slice,
 		.sure = true,
-		.passage = { .tid = tid, .cpu = stream->cpu, .when.to = time - 1 },
+		.passage = { .tid = tid, .cpu = stream->cpu, .when.to = time - 1,
+			     .empty_slice = true },
 	};
 
 	assert(search.thread && slice < search.thread->slices.nr);

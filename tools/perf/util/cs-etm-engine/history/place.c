@@ -116,6 +116,9 @@ static enum cs_reason check_lasted(const struct scan *scan, const struct cs_run 
 	    cs_cache__get(cache, run->stream, run->chunk)->filtered && !resumes_in_sight(cache, run))
 		return CS_REASON_FILTERED;
 
+	/* A sample's own trace runs up to the sample, unless the unit was paused. */
+	if (run->stream->memory)
+		return cs_coverage__left_paused(run->stream->cpu, scan->time);
 	/* A unit that sent no sync point stayed on. */
 	if (scan->later.stream && scan->later.chunk == run->chunk)
 		return CS_REASON_NONE;
@@ -335,6 +338,13 @@ static enum cs_reason scan_aux(struct scan *scan, struct cs_cpu *cpu)
 	return CS_REASON_NOT_FOUND;
 }
 
+/* The file does not record address filters, but the trace near @time may show one. */
+static bool is_filtered(struct cs_cache *cache, struct cs_stream *stream, u64 time)
+{
+	return stream->chunks.nr &&
+	       cs_cache__get(cache, stream, (cs_stream__begun(stream, time) ?: 1) - 1)->filtered;
+}
+
 /* The thread's @slice, if it has one, is on @cpu. */
 static enum cs_reason scan_own_cpu(struct scan *scan, struct cs_cpu *cpu, ssize_t slice)
 {
@@ -349,6 +359,8 @@ static enum cs_reason scan_own_cpu(struct scan *scan, struct cs_cpu *cpu, ssize_
 	if (result != CS_REASON_NOT_FOUND || scan->placer->nr)
 		return result;
 
+	if (is_filtered(scan->placer->cache, &cpu->stream, now))
+		return CS_REASON_FILTERED;
 	if (cs_timeset__overlap(&rec->disabled, now, now))
 		return CS_REASON_DISABLED;
 	if (cs_timeset__overlap(&cpu->coverage.sets[CS_TIMES_STOPPED], now, now) &&

@@ -141,19 +141,25 @@ enum cs_reason cs_coverage__since(const struct cs_recording *rec, const struct c
 	return dark(&cpu->coverage, wanted, from, to - 1);
 }
 
+enum cs_reason cs_coverage__left_paused(const struct cs_cpu *cpu, u64 time)
+{
+	u64 resumed = cs_timeset__last(&cpu->coverage.sets[CS_TIMES_RESUMES], time - 1);
+
+	if (!cpu->coverage.sets[CS_TIMES_PAUSES].list.nr)
+		return CS_REASON_NONE;
+	return dark(&cpu->coverage, BIT(CS_TIMES_PAUSES) | BIT(CS_TIMES_LOST_RECORDS), resumed,
+		    time - 1);
+}
+
 enum cs_reason cs_coverage__at(const struct cs_cpu *cpu, u64 time)
 {
 	const unsigned long certain = BIT(CS_TIMES_THROTTLED) | BIT(CS_TIMES_LOST_TRACE) |
 				      BIT(CS_TIMES_UNSYNCED);
 	const struct cs_timeset *sets = cpu->coverage.sets;
-	enum cs_reason reason = dark(&cpu->coverage, certain, time - 1, time - 1);
 	u64 paused = cs_timeset__last(&sets[CS_TIMES_PAUSES], time - 1);
 
 	/* After a start, the unit is another event's, and that may not be paused. */
-	if (!reason && paused &&
-	    !dark(&cpu->coverage, BIT(CS_TIMES_RESUMES) | BIT(CS_TIMES_LOST_RECORDS), paused,
-		  time - 1) &&
-	    !cs_timeset__overlap(&sets[CS_TIMES_STARTS], paused, time - 1))
-		return CS_REASON_PAUSED;
-	return reason;
+	return dark(&cpu->coverage, certain, time - 1, time - 1) ?:
+	       cs_timeset__overlap(&sets[CS_TIMES_STARTS], paused, time - 1) ? CS_REASON_NONE :
+	       cs_coverage__left_paused(cpu, time);
 }

@@ -68,6 +68,9 @@ enum cs_reason cs_coverage__passage(const struct cs_recording *rec,
 enum cs_reason cs_coverage__since(const struct cs_recording *rec, const struct cs_cpu *cpu,
 				  u64 from, u64 to);
 
+/* Why @cpu may have been paused since it was last resumed before @time, or NONE. */
+enum cs_reason cs_coverage__left_paused(const struct cs_cpu *cpu, u64 time);
+
 /* Why the file has no trace of @cpu just before @time; NONE unless the records say so. */
 enum cs_reason cs_coverage__at(const struct cs_cpu *cpu, u64 time);
 
