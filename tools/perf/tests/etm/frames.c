@@ -13,7 +13,9 @@ static struct etm_unframer unframer;
 
 static enum etm_frame_stop unframe(u8 id, const u8 *frames, size_t size)
 {
+	etm_unframer__reset(&unframer);
 	unframer.id = id;
+	unframer.find_wiped = true;
 	return etm_unframer__run(&unframer, frames, &size);
 }
 
@@ -60,8 +62,36 @@ static int test__bad_frames(struct test_suite *test __maybe_unused, int subtest 
 	TEST_ASSERT_VAL("reserved ID",
 			unframe(0x10, BYTES(ID(0x72), [15] = 0)) == ETM_FRAME_DAMAGED);
 	TEST_ASSERT_VAL("flush ID", unframe(0x10, BYTES(ID(0x7b), [15] = 0)) == ETM_FRAMES_DONE);
-	TEST_ASSERT_VAL("wiped", unframe(0x10, BYTES([15] = 0)) == ETM_FRAME_DAMAGED);
-	TEST_ASSERT_VAL("padding", unframe(ETM_ID_NONE, BYTES([15] = 0)) == ETM_FRAMES_DONE);
+	return TEST_OK;
+}
+
+/* Four frames stop as @expected, in one batch and one at a time. */
+static bool four_frames(enum etm_frame_stop expected, const u8 *frames, size_t size)
+{
+	enum etm_frame_stop stop = unframe(0x10, frames, ETM_FRAME_SIZE);
+
+	for (size_t at = ETM_FRAME_SIZE; !stop && at < size; at += ETM_FRAME_SIZE)
+		stop = etm_unframer__run(&unframer, frames + at, &(size_t){ ETM_FRAME_SIZE });
+	return stop == expected && unframe(0x10, frames, size) == expected;
+}
+
+static int test__zeros(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	/* A 64-bit address below 16 MiB ends in five zeros, and a sync point starts with eleven. */
+	TEST_ASSERT_VAL("a low address, and then a sync point", four_frames(ETM_FRAMES_DONE,
+			BYTES([11] = 0x9d, 0x10, 0x02, 0x40, [33] = 0x80, [48] = 2, [63] = 0)));
+	TEST_ASSERT_VAL("the sync point is there",
+			etm_sync__find(unframer.bytes[0x10], unframer.size[0x10]) == 20);
+	TEST_ASSERT_VAL("another unit comes between", four_frames(ETM_FRAMES_DONE,
+			BYTES([16] = ID(0x12), 0xf7, ID(0x10), 0x80, [32] = 2, [48] = 2, [63] = 0)));
+
+	TEST_ASSERT_VAL("one frame wiped", four_frames(ETM_FRAME_DAMAGED,
+			BYTES([17] = 0xf7, [32] = 2, [48] = 2, [63] = 0)));
+	TEST_ASSERT_VAL("one wiped, and then another unit", four_frames(ETM_FRAME_DAMAGED,
+			BYTES([16] = ID(0x12), 0x80, [32] = ID(0x10), 0xf7, [48] = 2, [63] = 0)));
+	TEST_ASSERT_VAL("two wiped, before what could end a sync point",
+			four_frames(ETM_FRAME_DAMAGED, BYTES([32] = 0x80, [48] = 2, [63] = 0)));
+	TEST_ASSERT_VAL("padding", unframe(ETM_ID_NONE, BYTES([63] = 0)) == ETM_FRAMES_DONE);
 	return TEST_OK;
 }
 
@@ -111,6 +141,7 @@ static struct test_case tests__etm_frames[] = {
 	TEST_CASE("Low bits", low_bits),
 	TEST_CASE("Changes of ID", changes_of_id),
 	TEST_CASE("Barriers and damage", bad_frames),
+	TEST_CASE("Frames of zeros", zeros),
 	TEST_CASE("Sync search", sync_search),
 	TEST_CASE("Heads", heads),
 	{ .name = NULL, }

@@ -11,6 +11,7 @@
 #include <linux/unaligned.h>
 
 #include "frame.h"
+#include "packet.h"
 
 #define FRAME_PAYLOAD	15
 #define EVEN_LOW_BITS	0x0001000100010001ULL
@@ -72,6 +73,35 @@ static u8 *split_frame(struct etm_unframer *unframer, u8 *out, const u8 *frame,
 	return out + FRAME_PAYLOAD - from;
 }
 
+/*
+ * A unit can fill a frame with zeros: the top of a low address, and then a sync
+ * point. Zeros that end in any other way, or fill two frames, are wiped data.
+ */
+static void check_blank(struct etm_unframer *unframer, const u8 *out)
+{
+	struct etm_blank *blank = &unframer->blank;
+	const u8 *bytes = unframer->bytes[blank->id];
+	size_t size = blank->id == unframer->id ? out - bytes : unframer->size[blank->id];
+
+	while (blank->id && blank->checked < size) {
+		u8 byte = bytes[blank->checked++];
+
+		if (byte || ++blank->zeros == 2 * FRAME_PAYLOAD)
+			*blank = (struct etm_blank){ .wiped = byte != ETM_SYNC_LAST };
+	}
+}
+
+static void note_blank(struct etm_unframer *unframer, const u8 *out)
+{
+	/* Under the null ID, zeros pad. */
+	if (unframer->find_wiped && unframer->id != ETM_ID_NONE &&
+	    unframer->id < ETM_ID_RESERVED && unframer->id != unframer->blank.id)
+		unframer->blank = (struct etm_blank){
+			.id = unframer->id,
+			.checked = out - unframer->bytes[unframer->id],
+		};
+}
+
 enum etm_frame_stop etm_unframer__run(struct etm_unframer *unframer, const u8 *frames,
 				      size_t *size)
 {
@@ -81,6 +111,7 @@ enum etm_frame_stop etm_unframer__run(struct etm_unframer *unframer, const u8 *f
 	size_t at, end = *size;
 
 	memset(unframer->size, 0, sizeof(unframer->size));
+	unframer->blank.checked = 0;
 	for (at = 0; at + ETM_FRAME_SIZE <= end; at += ETM_FRAME_SIZE) {
 		const u8 *frame = frames + at;
 		u64 low = get_unaligned_le64(frame), high = get_unaligned_le64(frame + 8);
@@ -88,12 +119,16 @@ enum etm_frame_stop etm_unframer__run(struct etm_unframer *unframer, const u8 *f
 		u64 high_bits = spread(frame[FRAME_PAYLOAD] >> 4);
 		unsigned int slots;
 
+		if (unlikely(unframer->blank.id))
+			check_blank(unframer, out);
+		if (unlikely(unframer->blank.wiped)) {
+			stop = ETM_FRAME_DAMAGED;
+			break;
+		}
+
 		if (!((low | high) & EVEN_LOW_BITS)) {
-			/* Zeros pad, but only under the null ID. */
-			if (unlikely(!(low | high)) && unframer->id != ETM_ID_NONE) {
-				stop = ETM_FRAME_DAMAGED;
-				break;
-			}
+			if (unlikely(!(low | high)))
+				note_blank(unframer, out);
 			put_unaligned_le64(low | low_bits, out);
 			put_unaligned_le64(high | high_bits, out + 8);
 			out += FRAME_PAYLOAD;
@@ -110,14 +145,17 @@ enum etm_frame_stop etm_unframer__run(struct etm_unframer *unframer, const u8 *f
 		put_unaligned_le64(high | high_bits, data + 8);
 		out = split_frame(unframer, out, frame, data, slots);
 	}
-	switch_id(unframer, out, stop ? ETM_ID_NONE : unframer->id);
+	check_blank(unframer, out);
+	switch_id(unframer, out, unframer->id);
 
 	bitmap_zero(unframer->seen, ETM_NR_IDS);
 	for (unsigned int id = ETM_ID_NONE + 1; id < ETM_ID_RESERVED; id++) {
 		if (unframer->size[id])
 			__set_bit(id, unframer->seen);
 	}
-	if (stop)
+	if (stop) {
+		etm_unframer__reset(unframer);
 		*size = at;
+	}
 	return stop;
 }

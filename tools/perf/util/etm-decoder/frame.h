@@ -24,18 +24,44 @@ enum etm_frame_stop {
 };
 
 /**
+ * struct etm_blank - the latest frame of zeros under a trace unit's ID.
+ * @id: that ID, until the unit's next bytes show what the zeros were.
+ * @zeros: how many there have been.
+ * @checked: how much of the unit's output has been looked at.
+ * @wiped: they were not the start of a sync point.
+ */
+struct etm_blank {
+	u8 id;
+	u8 zeros;
+	u16 checked;
+	bool wiped;
+};
+
+/**
  * struct etm_unframer - unframing state, and the output of the last call.
  * @id: whose bytes come next. The caller may set it to start at any frame.
+ * @find_wiped: stop just after frames that were wiped. Frames must then come in
+ *		order, with etm_unframer__reset() at each break.
+ * @blank: for that.
  * @seen: the trace units' IDs that have output.
  * @size: how many @bytes each ID in @seen has.
  * @bytes: the output.
  */
 struct etm_unframer {
 	u8 id;
+	bool find_wiped;
+	struct etm_blank blank;
 	DECLARE_BITMAP(seen, ETM_NR_IDS);
 	u16 size[ETM_NR_IDS];
 	u8 bytes[ETM_NR_IDS][ETM_FRAME_BATCH + 64];
 };
+
+/* The next frame does not follow on from the last. */
+static inline void etm_unframer__reset(struct etm_unframer *unframer)
+{
+	unframer->id = ETM_ID_NONE;
+	unframer->blank = (struct etm_blank){};
+}
 
 /*
  * Unframe *@size bytes: whole frames, ETM_FRAME_BATCH at most. If a frame stops

@@ -214,7 +214,7 @@ static int close_lanes(struct indexer *indexer, u8 gap)
 			return -ENOMEM;
 	}
 	bitmap_zero(indexer->active, ETM_NR_IDS);
-	indexer->unframer.id = ETM_ID_NONE;
+	etm_unframer__reset(&indexer->unframer);
 	if (!gap)
 		return 0;
 
@@ -417,6 +417,7 @@ int cs_index__build(struct cs_recording *rec, const struct cs_segments *segments
 		return -ENOMEM;
 
 	indexer->rec = rec;
+	indexer->unframer.find_wiped = true;
 	for (size_t i = 0; i < ETM_NR_IDS; i++)
 		indexer->scanners[i].lane = i;
 	err = read_segments(indexer, segments);
