@@ -31,6 +31,11 @@ cs_python damage mid-packet raw mid-packet 4
 cs_check_stacks mid-packet --min-full 90
 cs_said mid-packet 'samples got no branch history'
 
+# On some cores the driver pads a thread's trace to a page, outside any AUX record.
+cs_record thread --mode per-thread --instructions 1e6 mix
+cs_python mutate padding thread padded
+cs_check_stacks padded
+
 # A wild timestamp costs its neighbours at most.
 for timestamp in 1 12; do
 	cs_record wild --wild-timestamp 50 --timestamp "$timestamp" --instructions 1e6 mix

@@ -91,6 +91,32 @@ static void note_gap(struct indexer *indexer, const struct cs_cpu *cpu, u8 gap)
 	*noted = *noted ?: gap;
 }
 
+static int make_room_for_gaps(struct indexer *indexer)
+{
+	while (indexer->gaps.nr < indexer->rec->cpus.nr) {
+		if (etm_array__add(&indexer->gaps, 0))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* A thread's raw trace, from no known CPU, goes in a stream of the thread's own. */
+static bool needs_own_cpu(const struct indexer *indexer)
+{
+	return !indexer->closer && indexer->segment->raw && indexer->rec->per_thread;
+}
+
+/* That stream hides those of the real CPUs, so mere padding must not create it. */
+static int create_own_cpu(struct indexer *indexer)
+{
+	indexer->closer = cs_trace_id__own_cpu(indexer->rec, indexer->segment->tid);
+	if (!indexer->closer || make_room_for_gaps(indexer))
+		return -ENOMEM;
+	if (indexer->lossy)
+		note_gap(indexer, indexer->closer, ETM_END_LOST);
+	return 0;
+}
+
 static void find_stream(struct indexer *indexer, struct scanner *scanner, bool has_sync)
 {
 	struct cs_cpu *cpu = indexer->closer;
@@ -173,6 +199,8 @@ static int scan(struct indexer *indexer, struct scanner *scanner, bool last)
 		if (sync == limit)
 			break;
 
+		if (needs_own_cpu(indexer) && create_own_cpu(indexer))
+			return -ENOMEM;
 		find_stream(indexer, scanner, true);
 		if (scanner->stream &&
 		    start_chunk(indexer, scanner, scanner->pos + sync, bytes + sync, size - sync))
@@ -317,10 +345,12 @@ static int read_segment(struct indexer *indexer)
 			.file_offset = segment->file_offset, .file_size = segment->size,
 		});
 
-	for (u64 at = 0; !err && at < segment->size && !session_done(); at += READ_SIZE) {
+	for (u64 at = 0; !err && at < segment->size; at += READ_SIZE) {
 		size_t size = min_t(u64, segment->size - at, READ_SIZE);
 
-		if (segment->raw)
+		if (session_done())
+			err = -EINTR;
+		else if (segment->raw)
 			err = read_raw(indexer, segment->file_offset + at, size);
 		else
 			err = read_frames(indexer, segment->file_offset + at, size);
@@ -337,18 +367,14 @@ static int begin_segment(struct indexer *indexer)
 	indexer->number++;
 	indexer->lossy = false;
 	indexer->closer = cs_recording__cpu(rec, segment->cpu);
-	if (!indexer->closer && segment->raw && rec->per_thread) {
-		indexer->closer = cs_trace_id__own_cpu(rec, segment->tid);
-		if (!indexer->closer)
-			return -ENOMEM;
-	}
-	while (indexer->gaps.nr < rec->cpus.nr) {
-		if (etm_array__add(&indexer->gaps, 0))
-			return -ENOMEM;
-	}
-	if (!indexer->closer && segment->raw && segment->size)
+	if (needs_own_cpu(indexer)) {
+		const struct cs_thread *thread = cs_threads__find(&rec->threads, segment->tid);
+
+		indexer->closer = thread ? thread->own_cpu : NULL;
+	} else if (!indexer->closer && segment->raw && segment->size) {
 		pr_warning_once(CS_PREFIX "The file has trace from CPU %d, but does not describe its trace unit. That trace is skipped.\n",
 				segment->cpu);
+	}
 	return segment->lost_before ? close_lanes(indexer, ETM_END_LOST) : 0;
 }
 
@@ -420,7 +446,7 @@ int cs_index__build(struct cs_recording *rec, const struct cs_segments *segments
 	indexer->unframer.find_wiped = true;
 	for (size_t i = 0; i < ETM_NR_IDS; i++)
 		indexer->scanners[i].lane = i;
-	err = read_segments(indexer, segments);
+	err = make_room_for_gaps(indexer) ?: read_segments(indexer, segments);
 	for (size_t i = 0; i < ETM_NR_IDS; i++)
 		etm_array__free(&indexer->scanners[i].bytes);
 	etm_array__free(&indexer->gaps);

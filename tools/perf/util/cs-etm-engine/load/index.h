@@ -10,7 +10,7 @@
 
 /*
  * Fill the streams of the recording's CPUs with undated chunks. Returns 0, -ENOMEM,
- * or -EINVAL if the file cannot be read.
+ * -EINTR after SIGINT, or -EINVAL if the file cannot be read.
  */
 int cs_index__build(struct cs_recording *rec, const struct cs_segments *segments);
 
