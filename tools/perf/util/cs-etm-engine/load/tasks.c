@@ -13,7 +13,9 @@ static int replay(struct cs_threads *threads, struct cs_task_event *task)
 
 	if (!thread || !leader)
 		return -ENOMEM;
-	if ((!thread->lives.nr || etm_array__last(&thread->lives)->pid != task->pid) &&
+	leader->has_threads |= thread != leader;
+	if ((!thread->lives.nr || task->type == CS_TASK_FORK ||
+	     etm_array__last(&thread->lives)->pid != task->pid) &&
 	    etm_array__add(&thread->lives, (struct cs_life){ task->time, task->pid }))
 		return -ENOMEM;
 
@@ -25,6 +27,7 @@ static int replay(struct cs_threads *threads, struct cs_task_event *task)
 		return cs_process__renew(&leader->process, parent ? &parent->process : NULL,
 					 change);
 	case CS_TASK_EXEC:
+		threads->any_renamed |= leader->has_threads;
 		return cs_process__renew(&leader->process, NULL, change);
 	case CS_TASK_MMAP:
 		task->mapping = NULL;

@@ -354,6 +354,13 @@ static size_t space_at(const struct cs_process *process, u64 time)
 	return etm_bisect(i, 1, process->spaces.nr, process->spaces.at[i]->born <= time) - 1;
 }
 
+u64 cs_process__renewed(const struct cs_process *process, u64 time)
+{
+	u64 born = process->spaces.nr ? process->spaces.at[space_at(process, time)]->born : 0;
+
+	return born <= time ? born : 0;
+}
+
 struct cs_view cs_process__view(const struct cs_process *process, u64 address,
 				struct cs_span when)
 {

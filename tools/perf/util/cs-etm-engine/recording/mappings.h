@@ -77,6 +77,9 @@ int cs_process__seal(struct cs_process *process);
 
 void cs_process__exit(struct cs_process *process);
 
+/* The time of the last fork or exec by @time, or 0. */
+u64 cs_process__renewed(const struct cs_process *process, u64 time);
+
 /* The changes later than @when.from and not later than @when.to. Returns how many. */
 size_t cs_process__changes(const struct cs_process *process, struct cs_span when,
 			   const struct cs_change **first);

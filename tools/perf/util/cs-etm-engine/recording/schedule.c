@@ -85,7 +85,7 @@ pid_t cs_schedule__tid(const struct cs_recording *rec, const struct cs_cpu *cpu,
 	pid_t tid = cs_recording__tid(rec, context, -1);
 
 	if (tid != -1)
-		return tid;
+		return cs_threads__renamed(&rec->threads, tid, when.from);
 	if (rec->lone && chunk->tid != -1)
 		return chunk->tid;
 	if (any_sibling && rec->only_pid)

@@ -74,16 +74,32 @@ struct cs_thread *cs_threads__findnew(struct cs_threads *threads, pid_t tid)
 	return cs_hashmap__findnew(&threads->by_tid, tid, sizeof(struct cs_thread));
 }
 
-pid_t cs_threads__pid(const struct cs_threads *threads, pid_t tid, u64 time)
+static const struct cs_life *life_at(const struct cs_threads *threads, pid_t tid, u64 time)
 {
 	const struct cs_thread *thread = cs_threads__find(threads, tid);
 
 	if (!thread || !thread->lives.nr)
-		return tid ? -1 : 0;
+		return NULL;
 
 	/* Before the first record of it, it can only be the first. */
-	return thread->lives.at[etm_bisect(i, 1, thread->lives.nr,
-					   thread->lives.at[i].since <= time) - 1].pid;
+	return &thread->lives.at[etm_bisect(i, 1, thread->lives.nr,
+					    thread->lives.at[i].since <= time) - 1];
+}
+
+pid_t cs_threads__pid(const struct cs_threads *threads, pid_t tid, u64 time)
+{
+	const struct cs_life *life = life_at(threads, tid, time);
+
+	return life ? life->pid : tid ? -1 : 0;
+}
+
+/* de_thread() has ended all the others, so one that outlives an exec is the one that made it. */
+pid_t cs_threads__renamed(const struct cs_threads *threads, pid_t tid, u64 time)
+{
+	const struct cs_life *life = threads->any_renamed ? life_at(threads, tid, time) : NULL;
+	const struct cs_thread *leader = life ? cs_threads__find(threads, life->pid) : NULL;
+
+	return leader && cs_process__renewed(&leader->process, time) > life->since ? life->pid : tid;
 }
 
 const struct cs_process *cs_threads__process(const struct cs_threads *threads, pid_t tid,

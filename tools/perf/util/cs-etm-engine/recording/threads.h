@@ -40,17 +40,20 @@ struct cs_life {
  * @lives: in order of time.
  * @slices: in order of time.
  * @process: what has had this number as its process ID.
+ * @has_threads: that has had others.
  * @own_cpu: stands in for the CPUs that it ran on, if no record says which.
  */
 struct cs_thread {
 	DECLARE_ETM_ARRAY(lives, struct cs_life);
 	DECLARE_ETM_ARRAY(slices, struct cs_slice);
 	struct cs_process process;
+	bool has_threads;
 	struct cs_cpu *own_cpu;
 };
 
 struct cs_threads {
 	struct hashmap by_tid;
+	bool any_renamed;	/* a process that has had threads went on to exec */
 };
 
 /* For tables whose key is an integer or a pointer. */
@@ -70,6 +73,12 @@ struct cs_thread *cs_threads__findnew(struct cs_threads *threads, pid_t tid);
 
 /* The process ID of @tid at @time, or -1. */
 pid_t cs_threads__pid(const struct cs_threads *threads, pid_t tid, u64 time);
+
+/*
+ * The ID that the records give, at @time, to the thread that the trace calls @tid. A thread
+ * that execs takes its leader's ID, but CONTEXTIDR keeps the old one until the next switch.
+ */
+pid_t cs_threads__renamed(const struct cs_threads *threads, pid_t tid, u64 time);
 
 /* Its process, or NULL. */
 const struct cs_process *cs_threads__process(const struct cs_threads *threads, pid_t tid,
