@@ -60,7 +60,7 @@ recipe text-ftrace "mount -t tracefs none /sys/kernel/tracing
 
 # TRBE refuses to work with KPTI.
 recipe kpti "perf record $FULL_TRACE -- work syscalls 100" score=--kernel boards=etr \
-	boot=KERNEL_ARGS=kpti=1 warns='TRBE' slow=1
+	boot=KERNEL_ARGS=kpti=1 warns='TRBE'
 
 # The vDSO and its symbols come from the recording, with no cache and on any host.
 check_saved_vdso() {
@@ -101,12 +101,14 @@ check_jit() {
 
 # The same for a recording made with -k 1, as real runtimes need.
 check_monotonic_jit() {
-	decode script --no-itrace --ns -F time,ip | "$MACHINE/shift-clock.py" truth perf.data clock
+	decode script --no-itrace --ns -F cpu,time,ip | "$MACHINE/shift-clock.py" truth perf.data clock
 	check_jit "$@" --clock-from clock
 }
 
 jit_recipe jit-fill '' 'fill 300 ticks' ''
 jit_recipe jit-replace '' 'replace 300 ticks' ''
+recipe jit-monotonic "perf record -k 1 -e cs_etm//u -e cycles/period=1009/u -- jit replace 300" \
+	check='check_monotonic_jit jit-monotonic --whole 95' may_say='got no branch history|was replaced'
 jit_recipe jit-move '' 'move 300 ticks' '--whole 70' says='moved a JIT function' \
 	may_say='got no branch history'
 

@@ -9,7 +9,7 @@ perf check feature -q libelf || cs_lacks "perf was built without libelf"
 cs_need readelf
 
 # The two libraries become functions of a JIT, and the second's replace the first's.
-cs_record jit --path --timestamp 1 --period 211 --instructions 4e5 mix
+cs_record jit --path --sample-clock monotonic --timestamp 1 --period 211 --instructions 4e5 mix
 cs_python recode jit jit /usr/lib/lib 96
 rm symfs/usr/lib/lib{first,second}.so
 cs_check_stacks jit --min-full 0

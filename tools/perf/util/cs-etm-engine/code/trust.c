@@ -43,37 +43,19 @@ void cs_trust__exit(struct cs_trust *trust)
 		etm_array__free(&((struct outdated_list *)entry->pvalue)->list);
 	cs_hashmap__exit(&trust->outdated);
 	cs_hashmap__exit(&trust->chunks);
-	cs_timeset__exit(&trust->losses);
 	etm_array__free(&trust->doubts);
 	etm_path__exit(&trust->path);
-}
-
-/* A thread's records go to the buffer of whichever CPU it is on. */
-static void gather_losses(struct cs_trust *trust)
-{
-	etm_array__for_each(&trust->rec->cpus, cpu) {
-		etm_array__for_each(&(*cpu)->coverage.sets[CS_TIMES_LOST_RECORDS].list, loss) {
-			if (cs_timeset__add(&trust->losses, loss->from, loss->to))
-				trust->images->err = -ENOMEM;
-		}
-	}
-	cs_timeset__seal(&trust->losses);
-	trust->has_losses = true;
 }
 
 /* The last loss to begin by the start of @when, or else the first during it, since @born. */
 static const struct cs_span *loss_since(struct cs_trust *trust, u64 born, struct cs_span when)
 {
-	const struct cs_span *losses;
-	size_t nr, first, begun;
+	/* A thread's records go to the buffer of whichever CPU it is on. */
+	const struct cs_timeset *set = &trust->rec->anywhere.sets[CS_TIMES_LOST_RECORDS];
+	const struct cs_span *losses = set->list.at;
+	size_t nr = set->list.nr, first = etm_bisect(i, 0, nr, losses[i].to < born);
+	size_t begun = etm_bisect(i, first, nr, losses[i].from <= when.from);
 
-	if (!trust->has_losses)
-		gather_losses(trust);
-
-	losses = trust->losses.list.at;
-	nr = trust->losses.list.nr;
-	first = etm_bisect(i, 0, nr, losses[i].to < born);
-	begun = etm_bisect(i, first, nr, losses[i].from <= when.from);
 	if (begun > first)
 		return &losses[begun - 1];
 	return first < nr && losses[first].from <= when.to ? &losses[first] : NULL;

@@ -40,8 +40,6 @@ struct cs_doubt {
  * struct cs_trust - for the whole session.
  * @rec: the recording.
  * @images: for its errors, and to keep trials quiet.
- * @losses: when records were lost on any CPU, once @has_losses is set.
- * @has_losses: see above.
  * @trying: a chunk is on trial...
  * @doubts: ...and these are its.
  * @path: where it is decoded.
@@ -54,8 +52,6 @@ struct cs_doubt {
 struct cs_trust {
 	const struct cs_recording *rec;
 	struct cs_images *images;
-	struct cs_timeset losses;
-	bool has_losses;
 	bool trying;
 	DECLARE_ETM_ARRAY(doubts, struct cs_doubt);
 	struct etm_path path;

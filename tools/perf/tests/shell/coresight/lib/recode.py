@@ -13,7 +13,7 @@ from typing import Callable, Iterator
 
 from perfdata import Record, Recording, Type
 
-KSYMBOL, TEXT_POKE, TIME_CONV = 17, 20, 79
+KSYMBOL, TEXT_POKE = 17, 20
 MISC_KERNEL, MISC_USER = 1, 2
 NAME_OFFSET = 64
 # The thread, time, CPU and event that end each record.
@@ -23,7 +23,7 @@ PT_LOAD, ET_CORE, EM_AARCH64 = 1, 4, 183
 ELF_HEADER = struct.Struct("<16sHHIQQQIHHHHHH")
 SEGMENT = struct.Struct("<IIQQQQQQ")
 SECTION = struct.Struct("<IIQQQQIIQQ")
-JIT_MAGIC, JIT_CODE_LOAD, JIT_COUNTER_TIMES = 0x4a695444, 0, 1
+JIT_MAGIC, JIT_CODE_LOAD = 0x4a695444, 0
 
 Change = Callable[..., None]
 changes: dict[str, Change] = {}
@@ -160,17 +160,15 @@ def remap(recording: Recording, part: str, count: str) -> None:
 @change
 def jit(recording: Recording, part: str, function_size: str, unused: str = "0") -> None:
     """A JIT made the libraries, as functions of that size, and others that never ran."""
-    shift, mult = next(record for record in recording.records if record.type == TIME_CONV).get("QQ")
     libraries = mmaps(recording, part)
     pid = libraries[0].get("I")[0]
-    dump = [struct.pack("<6I2Q", JIT_MAGIC, 1, 40, EM_AARCH64, 0, pid, 0, JIT_COUNTER_TIMES)]
+    dump = [struct.pack("<6I2Q", JIT_MAGIC, 1, 40, EM_AARCH64, 0, pid, 0, 0)]
     size = int(function_size)
 
     def load(mmap: Record, address: int, code: bytes) -> None:
         body = (struct.pack("<2I4Q", pid, pid, address, address, len(code), len(dump)) +
                 f"jitted_{len(dump)}\0".encode() + code)
-        dump.append(struct.pack("<2IQ", JIT_CODE_LOAD, 16 + len(body),
-                                (time_of(mmap) << shift) // mult) + body)
+        dump.append(struct.pack("<2IQ", JIT_CODE_LOAD, 16 + len(body), time_of(mmap)) + body)
 
     for i in range(int(unused)):
         load(libraries[0], (1 << 32) + i * size, struct.pack("<I", i))
