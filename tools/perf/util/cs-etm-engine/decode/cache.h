@@ -14,7 +14,6 @@
 struct cs_path {
 	struct etm_path path;
 	struct cs_dates dates;
-	bool filtered;			/* some run ends as ETM_END_FILTERED */
 	struct cs_chunk *chunk;	/* NULL if this is spare */
 	struct list_head node;
 };
@@ -28,6 +27,8 @@ struct cs_path {
  * @recent: the paths, the latest used first.
  * @nr: how many there are.
  * @bytes: the memory that they hold.
+ * @flickers: the unit turns itself off and on, for a strobe or an address filter. The file
+ *	      records only the first, so this is also set when the trace is seen to do it.
  * @err: the first failure to read or allocate. Callers check it once they are done.
  */
 struct cs_cache {
@@ -38,6 +39,7 @@ struct cs_cache {
 	struct list_head recent;
 	size_t nr;
 	size_t bytes;
+	bool flickers;
 	int err;
 };
 

@@ -23,6 +23,7 @@
  * @sure: it is known in which stay the walk started.
  * @from_run: it started at a run, and not at a time.
  * @jumped: it has left the slice that it started in.
+ * @trace_on: it has passed a Trace On, or changed CPU.
  * @at: the run being looked at.
  * @has_at: there is one.
  * @steps: see MAX_STEPS.
@@ -43,19 +44,20 @@ struct search {
 	bool sure;
 	bool from_run;
 	bool jumped;
+	bool trace_on;
 	struct cs_run *at;
 	bool has_at;
 	unsigned int steps;
 };
 
-enum cs_seam cs_link__seam(const struct cs_recording *rec, const struct cs_run *earlier,
+enum cs_seam cs_link__seam(const struct cs_cache *cache, const struct cs_run *earlier,
 			   const struct cs_run *later)
 {
 	struct cs_passage passage = {
 		.tid = later->tid,
 		.cpu = later->stream->cpu,
 		.when = { earlier->when.end.from, later->when.start.to },
-		.trace_on = true,
+		.flickered = cache->flickers,
 		.synced = true,
 		.held = true,
 	};
@@ -71,7 +73,7 @@ enum cs_seam cs_link__seam(const struct cs_recording *rec, const struct cs_run *
 		return CS_SEAM_FLOWS;
 
 	/* Some units send Trace On at every sync point. A pause looks the same. */
-	return earlier->chunk == later->chunk || cs_coverage__passage(rec, &passage) ?
+	return earlier->chunk == later->chunk || cs_coverage__passage(cache->rec, &passage) ?
 	       CS_SEAM_BREAK : CS_SEAM_FLOWS;
 }
 
@@ -100,7 +102,7 @@ static void step_back(struct search *search)
 
 	search->steps += chunk - at->chunk;
 	passage->synced |= chunk != at->chunk;
-	passage->trace_on |= trace_on;
+	search->trace_on |= trace_on;
 	passage->held &= at->tid == passage->tid && !trace_on;
 
 	/* With no slices to say that a restart was for a switch, it may hide anything. */
@@ -146,7 +148,7 @@ static enum cs_reason leave_slice(struct search *search)
 		return CS_REASON_NOT_KEPT;
 
 	search->passage.synced = true;
-	search->passage.trace_on = true;
+	search->trace_on = true;
 	search->has_at = cs_run__last_of(search->at, search->cache, stream, nr_chunks);
 	return CS_REASON_NONE;
 }
@@ -234,6 +236,7 @@ static enum cs_reason search_back(struct search *search)
 static enum cs_reason ask_coverage(struct search *search)
 {
 	search->passage.when.from = search->at->when.end.from;
+	search->passage.flickered = search->trace_on && search->cache->flickers;
 	return cs_coverage__passage(search->cache->rec, &search->passage);
 }
 
@@ -289,7 +292,7 @@ static enum cs_reason find(struct cs_link *link, struct cs_cache *cache, enum cs
 	step_back(&search);
 
 	if (search.has_at && counts(&search, run->tid))
-		seam = cs_link__seam(cache->rec, earlier, run);
+		seam = cs_link__seam(cache, earlier, run);
 	link->vector = seam == CS_SEAM_VECTOR;
 	if (seam != CS_SEAM_BREAK && !(scope & cs_run__scope(earlier)))
 		return link->vector ? CS_REASON_USER_ENTRY : CS_REASON_OUT_OF_SCOPE;

@@ -30,7 +30,7 @@ struct cs_link {
 };
 
 /* No run lies between the two in the trace. */
-enum cs_seam cs_link__seam(const struct cs_recording *rec, const struct cs_run *earlier,
+enum cs_seam cs_link__seam(const struct cs_cache *cache, const struct cs_run *earlier,
 			   const struct cs_run *later);
 
 /* Find the run of @run's thread before it, counting only those in @scope. */

@@ -96,7 +96,7 @@ static bool strobe_may_hide(const struct scan *scan, const struct cs_run *run)
 	const struct cs_run *later = &scan->later;
 
 	/* If the kernel is traced, a strobe shows wherever it falls. */
-	if (later->stream && cs_link__seam(scan->placer->cache->rec, run, later) == CS_SEAM_VECTOR)
+	if (later->stream && cs_link__seam(scan->placer->cache, run, later) == CS_SEAM_VECTOR)
 		return false;
 	return !scan->trigger->interrupt || ran_since(scan, run) ||
 	       (!run->stream->memory && !resumes_in_sight(scan->placer->cache, run));
@@ -107,14 +107,8 @@ static enum cs_reason check_lasted(const struct scan *scan, const struct cs_run 
 {
 	struct cs_cache *cache = scan->placer->cache;
 
-	if (cache->rec->strobed && strobe_may_hide(scan, run))
+	if (cache->flickers && strobe_may_hide(scan, run))
 		return CS_REASON_STROBED;
-
-	/* The thread may have gone on outside the range of an address filter. */
-	if (!scan->pauses && !run->stream->memory &&
-	    (!scan->trigger->interrupt || ran_since(scan, run)) &&
-	    cs_cache__get(cache, run->stream, run->chunk)->filtered && !resumes_in_sight(cache, run))
-		return CS_REASON_FILTERED;
 
 	/* A sample's own trace runs up to the sample, unless the unit was paused. */
 	if (run->stream->memory)
@@ -174,7 +168,7 @@ static bool visit(struct scan *scan, const struct cs_run *run, enum cs_reason *r
 		 * Then the later candidates are all there is, if the unit was on again in
 		 * time. But in a wide bracket, the gap may have been before the exception.
 		 */
-		if (reason && own && !placer->cache->rec->strobed &&
+		if (reason && own && !placer->cache->flickers &&
 		    cs_coverage__since(placer->cache->rec, run->stream->cpu, run->when.end.to,
 				       scan->time)) {
 			*result = reason;
@@ -183,7 +177,7 @@ static bool visit(struct scan *scan, const struct cs_run *run, enum cs_reason *r
 		if (reason || placer->nr == CS_MAX_CANDIDATES)
 			return give_up(scan, reason ?: CS_REASON_AMBIGUOUS, result);
 		placer->candidates[placer->nr++] = *run;
-	} else if (placer->cache->rec->strobed && scan->later.stream && scan->later.etm.trace_on &&
+	} else if (placer->cache->flickers && scan->later.stream && scan->later.etm.trace_on &&
 		   run->when.end.from < scan->time) {
 		return give_up(scan, CS_REASON_STROBED, result);
 	}
@@ -300,6 +294,7 @@ static enum cs_reason scan_aux(struct scan *scan, struct cs_cpu *cpu)
 		.ceiling = scan->time ?: CS_TIME_MAX,
 		.tid = sample->tid,
 	};
+	const struct cs_thread *thread = cs_threads__find(&cache->rec->threads, sample->tid);
 	struct cs_run *run = &placer->candidates[0];
 	bool more;
 
@@ -331,18 +326,17 @@ static enum cs_reason scan_aux(struct scan *scan, struct cs_cpu *cpu)
 		if (run->tid != (pid_t)sample->tid || !fits(scan, run))
 			break;
 
-		reason = check_lasted(scan, run);
+		/* It may have entered the kernel on another CPU, and come back before it left. */
+		if (!scan->trigger->interrupt && thread &&
+		    cs_schedule__slipped_back(thread,
+					      (struct cs_span){ run->when.end.from, scan->time }))
+			return CS_REASON_CPU_IN_DOUBT;
+
+		reason = cs_coverage__at(cpu, scan->time) ?: check_lasted(scan, run);
 		placer->nr = !reason;
 		return reason;
 	}
 	return CS_REASON_NOT_FOUND;
-}
-
-/* The file does not record address filters, but the trace near @time may show one. */
-static bool is_filtered(struct cs_cache *cache, struct cs_stream *stream, u64 time)
-{
-	return stream->chunks.nr &&
-	       cs_cache__get(cache, stream, (cs_stream__begun(stream, time) ?: 1) - 1)->filtered;
 }
 
 /* The thread's @slice, if it has one, is on @cpu. */
@@ -359,7 +353,10 @@ static enum cs_reason scan_own_cpu(struct scan *scan, struct cs_cpu *cpu, ssize_
 	if (result != CS_REASON_NOT_FOUND || scan->placer->nr)
 		return result;
 
-	if (is_filtered(scan->placer->cache, &cpu->stream, now))
+	/* Nothing may have been decoded yet, if the sample is before all the trace. */
+	if (cpu->stream.chunks.nr && !cs_stream__begun(&cpu->stream, now))
+		cs_cache__get(scan->placer->cache, &cpu->stream, 0);
+	if (scan->placer->cache->flickers)
 		return CS_REASON_FILTERED;
 	if (cs_timeset__overlap(&rec->disabled, now, now))
 		return CS_REASON_DISABLED;

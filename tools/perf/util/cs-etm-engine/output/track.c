@@ -250,7 +250,7 @@ static int play_run_end(struct cs_track *track)
 
 	find_next_run(track, track->run.index + 1);
 	flows = track->has_next &&
-		cs_link__seam(track->emitter->rec, &track->run, &track->next) != CS_SEAM_BREAK;
+		cs_link__seam(track_cache(track), &track->run, &track->next) != CS_SEAM_BREAK;
 
 	/* A branch that has its own sample does not also lead to the vector or the end. */
 	if (track->on && !flows)

@@ -103,7 +103,7 @@ enum cs_reason cs_coverage__passage(const struct cs_recording *rec,
 	struct cs_span when = passage->when;
 
 	/* A strobe counts cycles, and leaves no record and no sync point. */
-	if (rec->strobed && passage->trace_on)
+	if (passage->flickered)
 		return CS_REASON_STROBED;
 	if (passage->broke_off)
 		return CS_REASON_FILTERED;
@@ -145,8 +145,12 @@ enum cs_reason cs_coverage__left_paused(const struct cs_cpu *cpu, u64 time)
 {
 	u64 resumed = cs_timeset__last(&cpu->coverage.sets[CS_TIMES_RESUMES], time - 1);
 
-	if (!cpu->coverage.sets[CS_TIMES_PAUSES].list.nr)
+	if (!cpu->coverage.sets[CS_TIMES_PAUSES].list.nr &&
+	    !cpu->coverage.sets[CS_TIMES_RESUMES].list.nr)
 		return CS_REASON_NONE;
+	/* Each task's event has its own state, and the one that starts may be paused. */
+	if (cs_timeset__overlap(&cpu->coverage.sets[CS_TIMES_STARTS], resumed, time - 1))
+		return CS_REASON_PAUSED;
 	return dark(&cpu->coverage, BIT(CS_TIMES_PAUSES) | BIT(CS_TIMES_LOST_RECORDS), resumed,
 		    time - 1);
 }
@@ -157,9 +161,12 @@ enum cs_reason cs_coverage__at(const struct cs_cpu *cpu, u64 time)
 				      BIT(CS_TIMES_UNSYNCED);
 	const struct cs_timeset *sets = cpu->coverage.sets;
 	u64 paused = cs_timeset__last(&sets[CS_TIMES_PAUSES], time - 1);
+	enum cs_reason reason = dark(&cpu->coverage, certain, time - 1, time - 1);
 
 	/* After a start, the unit is another event's, and that may not be paused. */
-	return dark(&cpu->coverage, certain, time - 1, time - 1) ?:
-	       cs_timeset__overlap(&sets[CS_TIMES_STARTS], paused, time - 1) ? CS_REASON_NONE :
-	       cs_coverage__left_paused(cpu, time);
+	if (!reason && paused && !cs_timeset__overlap(&sets[CS_TIMES_STARTS], paused, time - 1) &&
+	    !dark(&cpu->coverage, BIT(CS_TIMES_RESUMES) | BIT(CS_TIMES_LOST_RECORDS), paused,
+		  time - 1))
+		return CS_REASON_PAUSED;
+	return reason;
 }

@@ -39,7 +39,7 @@ struct cs_coverage {
  * @tid: the thread.
  * @cpu: where the later run is.
  * @when: from the end of the one to the start of the other, and perhaps longer.
- * @trace_on: there is a Trace On, or a change of CPU.
+ * @flickered: there is a Trace On or a change of CPU, and units turn themselves off.
  * @synced: there is a sync point, or a change of CPU. A unit sends one when it starts.
  * @held: it shows the thread on this CPU throughout.
  * @broke_off: it stops, though no level is left out and the unit did not restart.
@@ -49,7 +49,7 @@ struct cs_passage {
 	pid_t tid;
 	const struct cs_cpu *cpu;
 	struct cs_span when;
-	bool trace_on;
+	bool flickered;
 	bool synced;
 	bool held;
 	bool broke_off;
