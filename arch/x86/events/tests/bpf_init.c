@@ -14,6 +14,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -34,11 +35,12 @@
 #define BRANCHES	8	/* taken before each PMI */
 #define MAX_STACK	2	/* of those, in a sample */
 #define SAMPLES		2
+#define ROOM		(32 * sizeof(struct perf_branch_entry))
 
 /* The value of the BPF program's map */
 struct snapshot {
 	int64_t				result;
-	struct perf_branch_entry	entries[32];
+	struct perf_branch_entry	entries[ROOM / sizeof(struct perf_branch_entry)];
 };
 
 struct record {
@@ -88,15 +90,15 @@ static int create_map(void)
 	return bpf(BPF_MAP_CREATE, &attr, "create the map");
 }
 
-static int load_program(void)
+static int load_program(uint32_t size, uint32_t flags)
 {
-	/* value->result = bpf_get_branch_snapshot(value->entries, ...); return 1; */
+	/* value->result = bpf_get_branch_snapshot(value->entries, size, flags); return 1; */
 	const struct bpf_insn insns[] = {
 		BPF_LD_IMM64_RAW(BPF_REG_6, BPF_PSEUDO_MAP_VALUE, map),
 		BPF_MOV64_REG(BPF_REG_1, BPF_REG_6),
 		BPF_ALU64_IMM(BPF_ADD, BPF_REG_1, offsetof(struct snapshot, entries)),
-		BPF_MOV64_IMM(BPF_REG_2, sizeof(((struct snapshot *)NULL)->entries)),
-		BPF_MOV64_IMM(BPF_REG_3, 0),
+		BPF_MOV64_IMM(BPF_REG_2, size),
+		BPF_MOV64_IMM(BPF_REG_3, flags),
 		BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_get_branch_snapshot),
 		BPF_STX_MEM(BPF_DW, BPF_REG_6, BPF_REG_0, offsetof(struct snapshot, result)),
 		BPF_MOV64_IMM(BPF_REG_0, 1),
@@ -112,7 +114,7 @@ static int load_program(void)
 	return bpf(BPF_PROG_LOAD, &attr, "load the program");
 }
 
-static void read_snapshot(struct snapshot *snapshot)
+static void access_map(enum bpf_cmd cmd, struct snapshot *snapshot)
 {
 	static union bpf_attr attr;
 	uint32_t key = 0;
@@ -120,7 +122,12 @@ static void read_snapshot(struct snapshot *snapshot)
 	attr.map_fd = map;
 	attr.key = (uintptr_t)&key;
 	attr.value = (uintptr_t)snapshot;
-	bpf(BPF_MAP_LOOKUP_ELEM, &attr, "read the map");
+	bpf(cmd, &attr, "access the map");
+}
+
+static void read_snapshot(struct snapshot *snapshot)
+{
+	access_map(BPF_MAP_LOOKUP_ELEM, snapshot);
 }
 
 static size_t ring_size(void)
@@ -220,20 +227,40 @@ static void snapshot_has_the_sampled_branches(void)
 	finish(s);
 }
 
-static void snapshot_fails_without_an_lbr_user(void)
+/* The helper returns @result, and zeroes the rest of the @size bytes that it was given. */
+static void expect_nothing_stale(bool branches, uint32_t size, uint32_t flags, int64_t result)
 {
 	struct snapshot snapshot;
-	struct session s;
+	const unsigned char *bytes = (void *)snapshot.entries;
+	int stale = 0;
 
-	/* Leave branches in the program's buffer. */
-	finish(sample(true, true));
-	s = sample(false, true);
+	memset(&snapshot, 0xff, sizeof(snapshot));
+	access_map(BPF_MAP_UPDATE_ELEM, &snapshot);
+	program = load_program(size, flags);
+	finish(sample(branches, true));
 
 	read_snapshot(&snapshot);
-	expect("the helper's result", snapshot.result, -ENOENT);
-	for (size_t i = 0; i < ARRAY_SIZE(snapshot.entries); i++)
-		expect("a source in the buffer", snapshot.entries[i].from, 0);
-	finish(s);
+	expect("the helper's result", snapshot.result, result);
+	for (size_t i = result < 0 ? 0 : result; i < size; i++)
+		stale += !!bytes[i];
+	expect("the number of stale bytes", stale, 0);
+	if (size < ROOM)
+		expect("the byte after the buffer", bytes[size], 0xff);
+}
+
+static void snapshot_fails_without_an_lbr_user(void)
+{
+	expect_nothing_stale(false, ROOM, 0, -ENOENT);
+}
+
+static void partial_entry_is_zeroed(void)
+{
+	expect_nothing_stale(true, ROOM - 8, 0, BRANCHES * sizeof(struct perf_branch_entry));
+}
+
+static void unknown_flags_zero_the_buffer(void)
+{
+	expect_nothing_stale(true, ROOM, 1, -EINVAL);
 }
 
 #define TEST(function, ...) { #function, .run = function, __VA_ARGS__ }
@@ -247,6 +274,8 @@ static const struct {
 	TEST(records_survive_a_snapshot),
 	TEST(snapshot_has_the_sampled_branches, .needs_freeze = true),
 	TEST(snapshot_fails_without_an_lbr_user),
+	TEST(partial_entry_is_zeroed, .needs_freeze = true),
+	TEST(unknown_flags_zero_the_buffer),
 };
 
 static int open_device(const char *path, dev_t device)
@@ -267,7 +296,6 @@ int main(void)
 
 	trigger = open_device("/trigger", makedev(LBR_TRIGGER_MAJOR, 0));
 	map = create_map();
-	program = load_program();
 
 	for (size_t i = 0; i < ARRAY_SIZE(tests); i++) {
 		if (tests[i].needs_freeze && !ioctl(trigger, LBR_TRIGGER_CAN_FREEZE)) {
@@ -275,6 +303,7 @@ int main(void)
 			continue;
 		}
 		failed = false;
+		program = load_program(ROOM, 0);
 		tests[i].run();
 		printf("    %s %zu %s\n", failed ? "not ok" : "ok", i + 1, tests[i].name);
 	}
