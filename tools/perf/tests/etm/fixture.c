@@ -61,7 +61,7 @@ int etm_test__decode(const struct etm_test_trace *trace, bool opencsd, etm_test_
 			.unit = trace->unit,
 			.bytes = trace->bytes + start,
 			.size = end - start,
-			.next_size = min_t(size_t, after - end, ETM_HEAD_LOOKAHEAD),
+			.next_size = min_t(size_t, after - end, etm_lookahead(trace->unit)),
 			.find_code = find_code,
 			.data = &code.image,
 		}, &path);

@@ -43,6 +43,10 @@
 #define ANCHOR(n, info)	LIST(0x85, n, 0x00, 0x40, 0, 0, 0, 0, 0, info, 7, 0, 0, 0)
 #define USER(n)		ANCHOR(n, 0xb0)
 #define KERNEL(n)	ANCHOR(n, 0xb1)
+#define COMMIT(nr)	LIST(0x2d, nr)
+#define CANCEL(nr)	LIST(0x2e, nr)
+#define MISPREDICT	0x30
+#define SYNC_IN_FLIGHT(nr) LIST(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x80, 0x01, 0x04, nr)
 #define IRQ(n)		LIST(0x06, 0x1d, ADDRESS(n))
 #define IRQ_AT_TARGET(n) LIST(0x06, 0x5c, ADDRESS(n))
 #define SYSCALL(n)	LIST(0x06, 0x05, ADDRESS(n))

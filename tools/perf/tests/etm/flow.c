@@ -190,8 +190,6 @@ static int test__gaps(struct test_suite *test __maybe_unused, int subtest __mayb
 
 static int test__left_to_opencsd(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	struct etm_unit speculating = etm_test_ete;
-
 	TEST_ASSERT_VAL("A32",
 			tells_of((struct etm_test_trace){ &etm_test_v4, code32, sizeof(code32),
 							  BYTES(SYNC, TRACE_ON, ANCHOR(0, 0xa0),
@@ -202,10 +200,47 @@ static int test__left_to_opencsd(struct test_suite *test __maybe_unused, int sub
 							  BYTES(SYNC, TRACE_ON, ANCHOR(0, 0xa0),
 								0x96, 4, ATOM_E, ATOM_N) },
 				 "*2 3>2 off@4"));
+	return TEST_OK;
+}
 
-	speculating.idr8 = 8;
-	TEST_ASSERT_VAL("a cancelled atom", tells(&speculating,
-		BYTES(START(2), ATOM_E, 0x2e, 1, ATOM_N, SYSCALL(5), 0x2d, 2), "*2 exception@5"));
+static int test__speculation(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct etm_unit unit = etm_test_ete;
+
+	unit.idr8 = 4;
+	TEST_ASSERT_VAL("a cancelled atom", tells(&unit,
+		BYTES(START(2), ATOM_E, CANCEL(1), ATOM_N, SYSCALL(5), COMMIT(2)), "*2 exception@5"));
+	TEST_ASSERT_VAL("a cancelled exception, and the context that it led to", tells(&unit,
+		BYTES(START(2), IRQ(3), KERNEL(8), ATOM_E, CANCEL(2), ATOM_E, COMMIT(1)),
+		"*2 3>0 off@0"));
+	TEST_ASSERT_VAL("a reversed atom takes its address with it", tells(&unit,
+		BYTES(START(2), ATOM_E, ADDRESS(0), MISPREDICT, SYSCALL(5), COMMIT(2)),
+		"*2 exception@5"));
+	TEST_ASSERT_VAL("an atom, two cancels and a reversal in one packet", tells(&unit,
+		BYTES(START(2), ATOM_E, ATOM_E, 0x39, SYSCALL(5), COMMIT(2)), "*2 exception@5"));
+	TEST_ASSERT_VAL("a cancel across a sync point", tells(&unit,
+		BYTES(START(2), ATOM_E, SYNC_IN_FLIGHT(1), USER(0), CANCEL(1), USER(2), ATOM_E,
+		      COMMIT(1)), "*2 on@2 | 2 3>0 off@0"));
+	TEST_ASSERT_VAL("what is never committed is a gap", tells(&unit,
+		BYTES(START(0), CALL_AND_RETURN, ATOM_E, COMMIT(2)), "*0 1>6 7>2 lost@2"));
+	TEST_ASSERT_VAL("even if the unit starts again in the same place", tells(&unit,
+		BYTES(START(0), CALL_AND_RETURN, ATOM_E, START(0), IRQ(1), COMMIT(1)),
+		"lost | *0 exception@1"));
+	TEST_ASSERT_VAL("overflow", tells(&unit,
+		BYTES(START(0), ATOM_E, ATOM_E, COMMIT(1), OVERFLOW), "*0 1>6 overflow@6"));
+	TEST_ASSERT_VAL("a commit of too much", tells(&unit,
+		BYTES(START(0), PADDING_48, ATOM_E, COMMIT(2)), "damaged"));
+	TEST_ASSERT_VAL("T32",
+			tells_of((struct etm_test_trace){ &unit, code32, sizeof(code32),
+							  BYTES(SYNC, TRACE_ON, ANCHOR(0, 0xa0),
+								0x96, 4, ATOM_N, MISPREDICT,
+								ATOM_N, COMMIT(2)) },
+				 "*2 3>2 off@4"));
+
+	unit.idr0 &= ~ETM_IDR0_COMMIT_APART;
+	TEST_ASSERT_VAL("cycle counts that commit", tells(&unit,
+		BYTES(START(0), CALL_AND_RETURN, 0x14, ATOM_N, 0x0c, 0x00, SYSCALL(5), 0x0f, 1),
+		"*0 1>6 7>2 exception@5"));
 	return TEST_OK;
 }
 
@@ -254,7 +289,8 @@ static struct test_case tests__etm_flow[] = {
 	TEST_CASE("Exceptions", exceptions),
 	TEST_CASE("Sync points", sync_points),
 	TEST_CASE("Gaps", gaps),
-	TEST_CASE("AArch32 and speculation", left_to_opencsd),
+	TEST_CASE("AArch32", left_to_opencsd),
+	TEST_CASE("Speculation", speculation),
 	TEST_CASE("Timestamps", timestamps),
 	{ .name = NULL, }
 };

@@ -133,7 +133,8 @@ static int test__heads(struct test_suite *test __maybe_unused, int subtest __may
 			head.timestamp == 9 && !head.prompt);
 
 	TEST_ASSERT_VAL("no Trace Info", !etm_head__parse(&head, unit, BYTES([11] = 0x80, ATOM_E)));
-	TEST_ASSERT_VAL("speculation", !etm_head__parse(&head, unit, BYTES([11] = 0x80, 1, 4, 2)));
+	TEST_ASSERT_VAL("more in flight than can be",
+			!etm_head__parse(&head, unit, BYTES(SYNC_IN_FLIGHT(2))));
 	return TEST_OK;
 }
 

@@ -21,8 +21,10 @@ struct sync_point {
 
 struct simulation {
 	u64 seed;
+	struct etm_unit unit;
+	u32 in_flight;
 	u32 code[NR_INSNS];
-	u8 bytes[NR_STEPS * 64];
+	u8 bytes[NR_STEPS * 96];
 	size_t size;
 	struct { u8 from, to; } branches[NR_STEPS];
 	size_t nr_branches;
@@ -56,6 +58,61 @@ static void write_program(struct simulation *sim)
 	}
 }
 
+/* The unit has sent @nr more atoms or exceptions. */
+static void send(struct simulation *sim, u32 nr)
+{
+	sim->in_flight = min(sim->in_flight + nr, sim->unit.idr8);
+}
+
+/* Perhaps run down a wrong path and take it back, and commit some of what is in flight. */
+static void speculate(struct simulation *sim)
+{
+	u32 wrong = choose(sim, 4) ? 0 : 1 + choose(sim, min(sim->unit.idr8, 3U));
+	u32 nr;
+
+	for (u32 i = 0; i < wrong; i++) {
+		u8 pc = choose(sim, NR_INSNS);
+
+		if (choose(sim, 4))
+			emit(sim, BYTES(ATOM_E, ADDRESS(pc)));
+		else
+			emit(sim, BYTES(IRQ(pc)));
+	}
+	send(sim, wrong);
+	sim->in_flight -= wrong;
+	if (wrong)
+		emit(sim, BYTES(CANCEL(wrong)));
+
+	nr = choose(sim, 3) ? 0 : choose(sim, sim->in_flight + 1);
+	sim->in_flight -= nr;
+	if (nr)
+		emit(sim, BYTES(COMMIT(nr)));
+}
+
+static void emit_atom(struct simulation *sim, bool taken)
+{
+	if (sim->unit.idr8 && !choose(sim, 5))
+		emit(sim, BYTES(taken ? ATOM_N : ATOM_E, MISPREDICT));
+	else
+		emit(sim, BYTES(taken ? ATOM_E : ATOM_N));
+	send(sim, 1);
+}
+
+static void emit_sync(struct simulation *sim)
+{
+	if (sim->in_flight)
+		emit(sim, BYTES(SYNC_IN_FLIGHT(sim->in_flight)));
+	else
+		emit(sim, BYTES(SYNC));
+}
+
+static void commit_all(struct simulation *sim)
+{
+	if (sim->in_flight)
+		emit(sim, BYTES(COMMIT(sim->in_flight)));
+	sim->in_flight = 0;
+}
+
 static void emit_anchor(struct simulation *sim, size_t sync, u8 pc)
 {
 	sim->syncs[sim->nr_syncs++] = (struct sync_point){ sync, sim->nr_branches };
@@ -83,33 +140,43 @@ static u8 step(struct simulation *sim, u8 pc, u32 sync_odds)
 		sim->branches[sim->nr_branches++] = (typeof(*sim->branches)){ pc, next };
 
 	if (sync == 0)
-		emit(sim, BYTES(SYNC));
-	emit(sim, BYTES(taken ? ATOM_E : ATOM_N));
+		emit_sync(sim);
+	emit_atom(sim, taken);
 	if (sync == 1) {
 		offset = sim->size;
-		emit(sim, BYTES(SYNC));
+		emit_sync(sim);
 	}
 
 	if (sync <= 1)
 		emit_anchor(sim, offset, next);
 	else if (etm_insn__is_indirect(insn))
 		emit(sim, BYTES(ADDRESS(next)));
-	if (!choose(sim, 50))
+	if (!choose(sim, 50)) {
 		emit(sim, BYTES(IRQ(next), STAMP(1), TRACE_ON, USER(next)));
+		send(sim, 1);
+	}
+	if (sim->unit.idr8)
+		speculate(sim);
+	/* What is in flight at one sync point is resolved before the next. */
+	if (sync <= 1)
+		commit_all(sim);
 	return next;
 }
 
-static void simulate(struct simulation *sim, u64 seed)
+static void simulate(struct simulation *sim, u64 seed, u32 max_in_flight)
 {
 	u8 pc = 0;
 
 	memset(sim, 0, sizeof(*sim));
 	sim->seed = seed;
+	sim->unit = etm_test_ete;
+	sim->unit.idr8 = max_in_flight;
 	write_program(sim);
 	emit(sim, BYTES(SYNC));
 	emit_anchor(sim, 0, pc);
 	for (int i = 0; i < NR_STEPS; i++)
 		pc = step(sim, pc, 4 << seed % 8);
+	commit_all(sim);
 }
 
 static void check_path(void *data, const struct etm_path *path)
@@ -129,7 +196,7 @@ static void check_path(void *data, const struct etm_path *path)
 static bool decodes(struct simulation *sim, size_t offset, size_t first, bool opencsd)
 {
 	struct etm_test_trace trace = {
-		&etm_test_ete, sim->code, sizeof(sim->code), sim->bytes + offset, sim->size - offset
+		&sim->unit, sim->code, sizeof(sim->code), sim->bytes + offset, sim->size - offset
 	};
 
 	sim->checked = first;
@@ -143,7 +210,18 @@ static int test__any_sync_points(struct test_suite *test __maybe_unused, int sub
 {
 	for (u64 seed = 0; seed < NR_SEEDS; seed++) {
 		pr_debug("seed %d\n", (int)seed);
-		simulate(&simulation, seed);
+		simulate(&simulation, seed, 0);
+		TEST_ASSERT_VAL("native", decodes(&simulation, 0, 0, false));
+		TEST_ASSERT_VAL("OpenCSD", decodes(&simulation, 0, 0, true));
+	}
+	return TEST_OK;
+}
+
+static int test__any_depth(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	for (u64 seed = 0; seed < NR_SEEDS; seed++) {
+		pr_debug("seed %d\n", (int)seed);
+		simulate(&simulation, seed, 1 + seed);
 		TEST_ASSERT_VAL("native", decodes(&simulation, 0, 0, false));
 		TEST_ASSERT_VAL("OpenCSD", decodes(&simulation, 0, 0, true));
 	}
@@ -156,7 +234,7 @@ static int test__any_start(struct test_suite *test __maybe_unused, int subtest _
 
 	for (u64 seed = 0; seed < NR_SEEDS; seed++) {
 		pr_debug("seed %d\n", (int)seed);
-		simulate(sim, seed);
+		simulate(sim, seed, seed % 3 * 8);
 		for (int i = 0; i < 10; i++) {
 			size_t offset = choose(sim, sim->syncs[sim->nr_syncs - 1].offset + 1);
 			size_t sync =
@@ -253,6 +331,7 @@ static int test__any_split(struct test_suite *test __maybe_unused, int subtest _
 
 static struct test_case tests__etm_properties[] = {
 	TEST_CASE("Sync points anywhere, with either back end", any_sync_points),
+	TEST_CASE("Speculation to any depth", any_depth),
 	TEST_CASE("Starting anywhere", any_start),
 	TEST_CASE("Frames in any pieces", any_split),
 	{ .name = NULL, }

@@ -10,8 +10,8 @@
 #include "flow.h"
 
 /*
- * What Linux on Arm cores produces: AArch64, with no speculation. Returns the type
- * of the packet that stopped it, which for anything else is FOREIGN.
+ * What Linux on Arm cores produces: AArch64. Returns the type of the
+ * packet that stopped it, which for anything else is FOREIGN.
  */
 enum etm_packet_type etm_native__walk(struct etm_flow *flow);
 

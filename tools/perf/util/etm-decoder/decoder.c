@@ -3,23 +3,12 @@
 
 #include "backend.h"
 
-/*
- * Noise parses as packets for a few bytes before it is caught, and a packet that
- * it cuts short ends in noise. So this much before the damage is dropped too.
- */
-#define SUSPECT_BYTES	48
-
-static size_t trusted_size(size_t size)
-{
-	return size > SUSPECT_BYTES ? size - SUSPECT_BYTES : 0;
-}
-
 static void walk(struct etm_decoder *decoder, struct etm_flow *flow,
 		 const struct etm_chunk *chunk, size_t size, struct etm_path *path)
 {
 	if (!decoder->force_opencsd) {
 		etm_flow__begin(flow, chunk, size, path);
-		if (etm_native__walk(flow) != ETM_PACKET_FOREIGN)
+		if (etm_native__walk(flow) != ETM_PACKET_FOREIGN || flow->err)
 			return;
 	}
 	etm_flow__begin(flow, chunk, size, path);
@@ -29,7 +18,7 @@ static void walk(struct etm_decoder *decoder, struct etm_flow *flow,
 /* Noise that upsets the flow first is still noise, if a bad packet follows closely. */
 static bool bad_packet_is_near(struct etm_parser *parser)
 {
-	const u8 *limit = parser->pos + SUSPECT_BYTES;
+	const u8 *limit = parser->pos + ETM_SUSPECT_BYTES;
 	enum etm_packet_type type;
 	struct etm_packet packet;
 
@@ -40,8 +29,8 @@ static bool bad_packet_is_near(struct etm_parser *parser)
 	return type == ETM_PACKET_BAD;
 }
 
-int etm_decoder__decode(struct etm_decoder *decoder, const struct etm_chunk *chunk,
-			struct etm_path *path)
+static int decode(struct etm_decoder *decoder, const struct etm_chunk *chunk,
+		  struct etm_path *path)
 {
 	size_t size = chunk->size;
 	struct etm_flow flow;
@@ -53,12 +42,12 @@ int etm_decoder__decode(struct etm_decoder *decoder, const struct etm_chunk *chu
 	if (has_next)
 		size += next.size;
 	else if (chunk->gap_after == ETM_END_DAMAGED)
-		size = trusted_size(size);
+		size = etm_trusted_size(size);
 
 	walk(decoder, &flow, chunk, size, path);
 	size = min(flow.pos, (size_t)(flow.parser.pos - chunk->bytes));
 	if (!flow.err && bad_packet_is_near(&flow.parser)) {
-		walk(decoder, &flow, chunk, trusted_size(size), path);
+		walk(decoder, &flow, chunk, etm_trusted_size(size), path);
 		if (!flow.done)
 			etm_flow__abandon(&flow, ETM_END_DAMAGED);
 	}
@@ -67,8 +56,17 @@ int etm_decoder__decode(struct etm_decoder *decoder, const struct etm_chunk *chu
 	return flow.err;
 }
 
+int etm_decoder__decode(struct etm_decoder *decoder, struct etm_chunk *chunk,
+			struct etm_path *path)
+{
+	if (etm_unit__speculates(chunk->unit) && etm_resolver__run(&decoder->resolver, chunk))
+		return -ENOMEM;
+	return decode(decoder, chunk, path);
+}
+
 void etm_decoder__exit(struct etm_decoder *decoder)
 {
+	etm_resolver__exit(&decoder->resolver);
 	etm_opencsd__delete(decoder->opencsd);
 	decoder->opencsd = NULL;
 }

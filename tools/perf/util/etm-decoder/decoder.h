@@ -12,6 +12,7 @@
 
 #include "code.h"
 #include "path.h"
+#include "speculation.h"
 
 /* The architecture's longest sync period is half of this. */
 #define ETM_CHUNK_MAX_SIZE	(2U << 20)
@@ -22,7 +23,7 @@
  * @bytes: starts with the sync point.
  * @size: ETM_CHUNK_MAX_SIZE at most.
  * @next_size: how many bytes of the next chunk follow in @bytes: all of them, or
- *	       ETM_HEAD_LOOKAHEAD. 0 if the unit's output stops or breaks here.
+ *	       etm_lookahead(). 0 if the unit's output stops or breaks here.
  * @gap_before: 0, or an enum etm_end for trace that is missing before the chunk.
  * @gap_after: likewise. For ETM_END_DAMAGED, the last bytes are not trusted.
  * @find_code: gives the code that ran.
@@ -45,10 +46,14 @@ struct etm_opencsd;
 struct etm_decoder {
 	bool force_opencsd;
 	struct etm_opencsd *opencsd;
+	struct etm_resolver resolver;
 };
 
-/* Replace the contents of @path. Returns 0 or -ENOMEM. */
-int etm_decoder__decode(struct etm_decoder *decoder, const struct etm_chunk *chunk,
+/*
+ * Replace the contents of @path. Returns 0 or -ENOMEM. If the unit speculates, @chunk
+ * is first rewritten, and the offsets that find_code gets are in its new bytes.
+ */
+int etm_decoder__decode(struct etm_decoder *decoder, struct etm_chunk *chunk,
 			struct etm_path *path);
 
 void etm_decoder__exit(struct etm_decoder *decoder);

@@ -5,10 +5,8 @@
 
 static void check(struct etm_flow *flow, int err)
 {
-	if (err) {
-		flow->err = err;
-		flow->done = true;
-	}
+	if (err)
+		etm_flow__no_memory(flow);
 }
 
 static void open_run(struct etm_flow *flow)

@@ -80,6 +80,13 @@ struct etm_flow {
 void etm_flow__begin(struct etm_flow *flow, const struct etm_chunk *chunk, size_t size,
 		     struct etm_path *path);
 
+/* Give up with -ENOMEM. */
+static inline void etm_flow__no_memory(struct etm_flow *flow)
+{
+	flow->err = -ENOMEM;
+	flow->done = true;
+}
+
 /* The bytes are used up. @next is the head of the chunk that follows, or NULL. */
 void etm_flow__end(struct etm_flow *flow, const struct etm_head *next);
 

@@ -287,9 +287,6 @@ enum etm_packet_type etm_native__walk(struct etm_flow *flow)
 		.has_return_stack = etm_unit__has_return_stack(parser->unit),
 	};
 
-	if (etm_unit__speculates(parser->unit))
-		return ETM_PACKET_FOREIGN;
-
 	forget_region(&native);
 	while (!flow->done) {
 		struct etm_packet packet;

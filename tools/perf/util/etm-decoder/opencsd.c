@@ -20,14 +20,10 @@
 /* Unless it halts at an error, OpenCSD 1.3 resets itself and goes on to use what it freed. */
 #define DECODER_FLAGS	(OCSD_CREATE_FLG_FULL_DECODER | OCSD_OPFLG_PKTDEC_HALT_BAD_PKTS)
 
-/* The headers of the packets that reverse an atom, with or without a cancel. */
-#define FIRST_MISPREDICT	0x2f
-#define LAST_MISPREDICT		0x3f
-
 /**
  * struct etm_opencsd - a decode tree, and its walk through one chunk.
  * @next: the one for another kind of unit.
- * @tree: the library's decoder.
+ * @tree: the library's decoder, or NULL if it refuses the unit, as with data trace.
  * @unit: what @tree was made for.
  * @flow: where the elements go.
  * @muted: elements from before this offset are already in the flow.
@@ -236,7 +232,6 @@ static int create_decoder(struct etm_opencsd *opencsd)
 		.reg_idr0 = unit->idr0,
 		.reg_idr1 = unit->idr1,
 		.reg_idr2 = unit->idr2,
-		.reg_idr8 = unit->idr8,
 		.reg_devarch = unit->devarch,
 		.reg_configr = unit->configr,
 		.reg_traceidr = ANY_TRACE_ID,
@@ -247,7 +242,6 @@ static int create_decoder(struct etm_opencsd *opencsd)
 		.reg_idr0 = unit->idr0,
 		.reg_idr1 = unit->idr1,
 		.reg_idr2 = unit->idr2,
-		.reg_idr8 = unit->idr8,
 		.reg_configr = unit->configr,
 		.reg_traceidr = ANY_TRACE_ID,
 		.arch_ver = ARCH_AA64,
@@ -262,6 +256,7 @@ static int create_decoder(struct etm_opencsd *opencsd)
 				      DECODER_FLAGS, &etm, &id);
 }
 
+/* Returns NULL if memory is short. OpenCSD's codes do not always say so, but errno does. */
 static struct etm_opencsd *etm_opencsd__new(const struct etm_unit *unit)
 {
 	struct etm_opencsd *opencsd = zalloc(sizeof(*opencsd));
@@ -270,14 +265,20 @@ static struct etm_opencsd *etm_opencsd__new(const struct etm_unit *unit)
 		return NULL;
 
 	opencsd->unit = *unit;
+	errno = 0;
 	opencsd->tree = ocsd_create_dcd_tree(OCSD_TRC_SRC_SINGLE, 0);
-	if (!opencsd->tree || create_decoder(opencsd) ||
-	    ocsd_dt_set_gen_elem_outfn(opencsd->tree, on_element, opencsd) ||
-	    ocsd_dt_add_callback_mem_acc(opencsd->tree, 0, ~0ULL, OCSD_MEM_SPACE_ANY, read_code,
-					 opencsd)) {
+	if (opencsd->tree && !create_decoder(opencsd) &&
+	    !ocsd_dt_set_gen_elem_outfn(opencsd->tree, on_element, opencsd) &&
+	    !ocsd_dt_add_callback_mem_acc(opencsd->tree, 0, ~0ULL, OCSD_MEM_SPACE_ANY, read_code,
+					  opencsd))
+		return opencsd;
+
+	if (!opencsd->tree || errno == ENOMEM) {
 		etm_opencsd__delete(opencsd);
 		return NULL;
 	}
+	ocsd_destroy_dcd_tree(opencsd->tree);
+	opencsd->tree = NULL;
 	return opencsd;
 }
 
@@ -299,9 +300,14 @@ static void feed(struct etm_opencsd *opencsd, ocsd_datapath_op_t op, const u8 *f
 	ocsd_datapath_resp_t response;
 	uint32_t used = 0;
 
+	errno = 0;
 	response = ocsd_dt_process_data(opencsd->tree, op, from - flow->chunk->bytes, to - from,
 					from, &used);
-	if (!flow->done && (!OCSD_DATA_RESP_IS_CONT(response) || OCSD_DATA_RESP_IS_ERR(response)))
+	if (flow->done || (OCSD_DATA_RESP_IS_CONT(response) && !OCSD_DATA_RESP_IS_ERR(response)))
+		return;
+	if (errno == ENOMEM)
+		etm_flow__no_memory(flow);
+	else
 		etm_flow__abandon(flow, ETM_END_DAMAGED);
 }
 
@@ -310,10 +316,6 @@ static void release_held(struct etm_opencsd *opencsd, const u8 *end)
 {
 	struct etm_parser *held = &opencsd->held;
 	struct etm_flow *flow = opencsd->flow;
-
-	/* They may follow atoms that are not committed. */
-	if (etm_unit__speculates(&opencsd->unit))
-		return;
 
 	while (held->pos < end && !flow->done) {
 		struct etm_packet packet;
@@ -351,15 +353,10 @@ static void feed_head(struct etm_opencsd *opencsd)
 	}
 }
 
-/* Would this packet, though legal, make OpenCSD read memory that is not its own? */
-static bool is_unsafe(u8 header, u64 address_before, u64 address_after)
+/* OpenCSD's cache of code mistakes the last word of the address space for a hit. */
+static bool is_unsafe(u64 address_before, u64 address_after)
 {
-	/* Its cache of code mistakes the last word of the address space for a hit. */
-	if (max(address_before, address_after) >= (u64)-A64_INSN_SIZE)
-		return true;
-	/* Before 1.5.5 it uses a freed element if the mispredicted branch had an address. */
-	return header >= FIRST_MISPREDICT && header <= LAST_MISPREDICT &&
-	       ocsd_get_version() < 0x010505;
+	return max(address_before, address_after) >= (u64)-A64_INSN_SIZE;
 }
 
 static void feed_packets(struct etm_opencsd *opencsd)
@@ -375,7 +372,7 @@ static void feed_packets(struct etm_opencsd *opencsd)
 		enum etm_packet_type type = etm_parser__next(parser, &packet);
 
 		flow->pos = from - flow->chunk->bytes;
-		if (type > ETM_PACKET_BAD && is_unsafe(*from, address, parser->address[0])) {
+		if (type > ETM_PACKET_BAD && is_unsafe(address, parser->address[0])) {
 			etm_flow__abandon(flow, ETM_END_DAMAGED);
 			return;
 		}
@@ -391,8 +388,6 @@ static void feed_packets(struct etm_opencsd *opencsd)
 			break;
 		case ETM_PACKET_DISCARD:
 			release_held(opencsd, parser->pos);
-			if (etm_unit__speculates(&opencsd->unit))
-				etm_flow__abandon(flow, ETM_END_FILTERED);
 			break;
 		case ETM_PACKET_TRACE_ON:
 			release_held(opencsd, from);
@@ -426,8 +421,7 @@ static void feed_packets(struct etm_opencsd *opencsd)
 static bool same_unit(const struct etm_unit *a, const struct etm_unit *b)
 {
 	return a->ete == b->ete && a->configr == b->configr && a->idr0 == b->idr0 &&
-	       a->idr1 == b->idr1 && a->idr2 == b->idr2 && a->idr8 == b->idr8 &&
-	       a->devarch == b->devarch;
+	       a->idr1 == b->idr1 && a->idr2 == b->idr2 && a->devarch == b->devarch;
 }
 
 void etm_opencsd__walk(struct etm_opencsd **opencsd, struct etm_flow *flow)
@@ -439,7 +433,10 @@ void etm_opencsd__walk(struct etm_opencsd **opencsd, struct etm_flow *flow)
 
 	*opencsd = *opencsd ?: etm_opencsd__new(unit);
 	if (!*opencsd) {
-		/* It refuses what it cannot decode, such as data trace. */
+		etm_flow__no_memory(flow);
+		return;
+	}
+	if (!(*opencsd)->tree) {
 		etm_flow__abandon(flow, ETM_END_DAMAGED);
 		return;
 	}

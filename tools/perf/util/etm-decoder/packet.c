@@ -6,10 +6,8 @@
 
 enum header {
 	EXTENSION		= 0x00,
-	TRACE_INFO		= 0x01,
 	TIMESTAMP		= 0x02,
 	TIMESTAMP_CYCLES	= 0x03,
-	TRACE_ON		= 0x04,
 	EXCEPTION_RETURN	= 0x07,
 	INSTRUMENTATION		= 0x09,
 	TRANSACTION_START	= 0x0a,
@@ -20,16 +18,17 @@ enum header {
 	CYCLES_F3		= 0x10,
 	COMMIT			= 0x2d,
 	CANCEL_F1		= 0x2e,
-	MISPREDICT		= 0x30,	/* and the short cancels */
+	MISPREDICT		= 0x30,
+	CANCEL_F2		= 0x34,
+	CANCEL_F3		= 0x38,
 	CONTEXT_SAME		= 0x80,
-	CONTEXT			= 0x81,
 	ADDRESS_CONTEXT_32	= 0x82,	/* each address form is followed by its Thumb twin */
 	ADDRESS_CONTEXT_64	= 0x85,
 	TIMESTAMP_MARKER	= 0x88,
 	ADDRESS_MATCH		= 0x90,
 	ADDRESS_SHORT		= 0x95,
 	ADDRESS_32		= 0x9a,
-	ADDRESS_64		= 0x9d,
+	ADDRESS_64		= ETM_HEADER_ADDRESS_64,
 	Q_MATCH			= 0xa0,
 	Q_SHORT			= 0xa5,
 	Q_32			= 0xaa,
@@ -50,18 +49,6 @@ enum header {
 
 #define INFO_SECTIONS		5
 #define INFO_SECTION_DEPTH	2
-
-#define CONTEXT_EL		GENMASK(1, 0)
-#define CONTEXT_AARCH64		BIT(4)
-#define CONTEXT_HAS_VMID	BIT(6)
-#define CONTEXT_HAS_CID		BIT(7)
-
-#define EXCEPTION_ADDRESS	BIT(0)
-#define EXCEPTION_TYPE		GENMASK(5, 1)
-#define EXCEPTION_AT_TARGET	BIT(6)
-
-/* No core has this many branches in flight. */
-#define MAX_SPECULATION		4096U
 
 /* Sinks and perf pad with fewer zeros than this. More means wiped data. */
 #define MAX_PADDING		16
@@ -137,7 +124,7 @@ static u32 read_id(struct etm_parser *parser, unsigned int size)
 {
 	u32 id = 0;
 
-	for (unsigned int i = 0; i < size && i < sizeof(id); i++)
+	for (unsigned int i = 0; i < size; i++)
 		id |= (u32)*parser->pos++ << (8 * i);
 	return id;
 }
@@ -155,17 +142,16 @@ static void read_address_like(struct etm_parser *parser, u8 like)
 static void read_context(struct etm_parser *parser)
 {
 	struct etm_context *context = &parser->context;
-	u32 idr2 = parser->unit->idr2;
 	u8 info = *parser->pos++;
 
-	context->el = FIELD_GET(CONTEXT_EL, info);
-	context->aarch64 = info & CONTEXT_AARCH64;
-	if (info & CONTEXT_HAS_VMID) {
-		context->vmid = read_id(parser, FIELD_GET(ETM_IDR2_VMID_SIZE, idr2));
+	context->el = FIELD_GET(ETM_CONTEXT_EL, info);
+	context->aarch64 = info & ETM_CONTEXT_AARCH64;
+	if (info & ETM_CONTEXT_HAS_VMID) {
+		context->vmid = read_id(parser, etm_unit__vmid_size(parser->unit));
 		context->has_vmid = true;
 	}
-	if (info & CONTEXT_HAS_CID) {
-		context->cid = read_id(parser, FIELD_GET(ETM_IDR2_CID_SIZE, idr2));
+	if (info & ETM_CONTEXT_HAS_CID) {
+		context->cid = read_id(parser, etm_unit__cid_size(parser->unit));
 		context->has_cid = true;
 	}
 }
@@ -175,6 +161,7 @@ static bool read_address(struct etm_parser *parser, struct etm_packet *packet)
 {
 	u8 header = *parser->pos;
 
+	packet->address_header = header;
 	packet->new_context = !etm_parser__plain_address(parser);
 	if (!packet->new_context)
 		return true;
@@ -195,13 +182,22 @@ static bool read_address(struct etm_parser *parser, struct etm_packet *packet)
 	return true;
 }
 
+bool etm_address__is_thumb(u8 header, u8 earlier)
+{
+	if (header >= ADDRESS_MATCH && header <= ADDRESS_MATCH + 2)
+		return earlier >> (header - ADDRESS_MATCH) & 1;
+	if (header < ETM_HEADER_FIRST_ADDRESS)
+		return header == ADDRESS_CONTEXT_32 + 1 || header == ADDRESS_CONTEXT_64 + 1;
+	return etm_address_forms[FORM(header)][0].align == 1;
+}
+
 static enum etm_packet_type read_exception(struct etm_parser *parser, struct etm_packet *packet)
 {
 	u8 info = *parser->pos++;
 	bool context_apart;
 
-	packet->exception = FIELD_GET(EXCEPTION_TYPE, info);
-	packet->at_target = info & EXCEPTION_AT_TARGET;
+	packet->exception = FIELD_GET(ETM_EXCEPTION_TYPE, info);
+	packet->at_target = info & ETM_EXCEPTION_AT_TARGET;
 
 	/* These two have one more byte in place of an address. */
 	if (parser->unit->ete && (packet->exception == ETM_EXCEPTION_RESET ||
@@ -211,12 +207,12 @@ static enum etm_packet_type read_exception(struct etm_parser *parser, struct etm
 		parser->address[0] = 0;
 		return ETM_PACKET_FOREIGN;
 	}
-	if (packet->at_target == !!(info & EXCEPTION_ADDRESS))
+	if (packet->at_target == !!(info & ETM_EXCEPTION_ADDRESS))
 		return ETM_PACKET_BAD;
 	if (info & MORE)
 		parser->pos++;
 
-	context_apart = *parser->pos == CONTEXT;
+	context_apart = *parser->pos == ETM_HEADER_CONTEXT;
 	if (context_apart) {
 		parser->pos++;
 		read_context(parser);
@@ -287,14 +283,41 @@ static enum etm_packet_type read_extension(struct etm_parser *parser)
 	return ETM_PACKET_SYNC;
 }
 
-static void read_cycles_f1(struct etm_parser *parser, u8 header)
+/* Returns how many elements the cycle count commits. */
+static u32 read_cycles(struct etm_parser *parser, u8 header)
 {
 	const u32 apart = ETM_IDR0_CYCLE_COUNTS | ETM_IDR0_COMMIT_APART;
+	bool commits = (parser->unit->idr0 & apart) != apart;
+	u32 nr;
 
-	if ((parser->unit->idr0 & apart) != apart)
-		read_field(parser, 5);
-	if (header != CYCLES_F1_UNKNOWN)
-		read_field(parser, 3);
+	if (header >= CYCLES_F3) {
+		nr = (header >> 2 & 3) + 1;
+	} else if (header < CYCLES_F1) {
+		nr = (*parser->pos++ >> 4) + (header & 1 ? parser->unit->idr8 - 15 : 1);
+	} else {
+		nr = commits ? read_field(parser, 5) : 0;
+		if (header != CYCLES_F1_UNKNOWN)
+			read_field(parser, 3);
+	}
+	return commits ? nr : 0;
+}
+
+static void read_resolution(struct etm_parser *parser, u8 header, struct etm_packet *packet)
+{
+	/* The short forms can bring atoms first: none, E, EE or N. */
+	static const u32 atoms[] = { 0, ATOMS(1, 1), ATOMS(2, 3), ATOMS(1, 0) };
+	u32 first = header < MISPREDICT ? 0 : atoms[header & (header < CANCEL_F3 ? 3 : 1)];
+
+	packet->resolves = true;
+	packet->atoms = first >> 8;
+	packet->nr_atoms = first & 0xff;
+	packet->mispredict = header > CANCEL_F1;
+	if (header == COMMIT)
+		packet->commit = read_field(parser, 5);
+	else if (header < MISPREDICT)
+		packet->cancel = read_field(parser, 5);
+	else
+		packet->cancel = header < CANCEL_F3 ? header >= CANCEL_F2 : (header >> 1 & 3) + 2;
 }
 
 static enum etm_packet_type read_q(struct etm_parser *parser, u8 header)
@@ -363,7 +386,7 @@ static enum etm_packet_type read_rare_packet(struct etm_parser *parser, u8 heade
 	switch (header) {
 	case EXTENSION:
 		return read_extension(parser);
-	case TRACE_INFO:
+	case ETM_HEADER_TRACE_INFO:
 		read_trace_info(parser, packet);
 		return ETM_PACKET_INFO;
 	case TIMESTAMP ... TIMESTAMP_CYCLES:
@@ -373,33 +396,25 @@ static enum etm_packet_type read_rare_packet(struct etm_parser *parser, u8 heade
 		return ETM_PACKET_TIMESTAMP;
 	case TIMESTAMP_MARKER:
 		return legal_if(etm_unit__is_v4(unit, 6), ETM_PACKET_MARKER);
-	case TRACE_ON:
+	case ETM_HEADER_TRACE_ON:
 		return ETM_PACKET_TRACE_ON;
 	case ETM_HEADER_EXCEPTION:
 		return read_exception(parser, packet);
 	case EXCEPTION_RETURN:
 		/* The ERET instruction has said as much. */
 		return legal_if(!unit->ete, ETM_PACKET_NEUTRAL);
-	case CONTEXT:
+	case ETM_HEADER_CONTEXT:
 		read_context(parser);
 		return ETM_PACKET_CONTEXT;
 	case CONTEXT_SAME:
 		return ETM_PACKET_NEUTRAL;
-	case CYCLES_F1 ... CYCLES_F1_UNKNOWN:
-		read_cycles_f1(parser, header);
+	case CYCLES_F2 ... CYCLES_F3 + 15:
+		packet->commit = read_cycles(parser, header);
 		return ETM_PACKET_NEUTRAL;
-	case CYCLES_F2 ... CYCLES_F2 + 1:
-		parser->pos++;
-		return ETM_PACKET_NEUTRAL;
-	case CYCLES_F3 ... CYCLES_F3 + 15:
 	case ETM_HEADER_IGNORE ... ETM_HEADER_IGNORE + 15:	/* and events */
 		return ETM_PACKET_NEUTRAL;
-	case COMMIT ... CANCEL_F1 + 1:
-		/* OpenCSD counts a wild number down one by one. */
-		if (read_field(parser, 5) > min(unit->idr8, MAX_SPECULATION))
-			return ETM_PACKET_BAD;
-		fallthrough;
-	case MISPREDICT ... MISPREDICT + 15:
+	case COMMIT ... MISPREDICT + 15:
+		read_resolution(parser, header, packet);
 		return legal_if(etm_unit__speculates(unit), ETM_PACKET_FOREIGN);
 	case Q_MATCH ... Q_BARE:
 		return read_q(parser, header);

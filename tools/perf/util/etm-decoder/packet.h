@@ -19,10 +19,25 @@
 
 /* Headers that code outside the parser looks for. */
 enum {
+	ETM_HEADER_TRACE_INFO	= 0x01,
+	ETM_HEADER_TRACE_ON	= 0x04,
 	ETM_HEADER_EXCEPTION	= 0x06,
 	ETM_HEADER_IGNORE	= 0x70,
+	ETM_HEADER_CONTEXT	= 0x81,
+	ETM_HEADER_ADDRESS_64	= 0x9d,
 	ETM_HEADER_FIRST_ATOM	= 0xc0,
+	ETM_HEADER_ONE_ATOM	= 0xf6,
 };
+
+/* The byte after the header of a context, and after that of an exception. */
+#define ETM_CONTEXT_EL		GENMASK(1, 0)
+#define ETM_CONTEXT_AARCH64	BIT(4)
+#define ETM_CONTEXT_HAS_VMID	BIT(6)
+#define ETM_CONTEXT_HAS_CID	BIT(7)
+
+#define ETM_EXCEPTION_ADDRESS	BIT(0)
+#define ETM_EXCEPTION_TYPE	GENMASK(5, 1)
+#define ETM_EXCEPTION_AT_TARGET	BIT(6)
 
 enum etm_packet_type {
 	ETM_PACKET_END,		/* no whole packet is left */
@@ -39,7 +54,7 @@ enum etm_packet_type {
 	ETM_PACKET_OVERFLOW,
 	ETM_PACKET_DISCARD,
 	ETM_PACKET_NEUTRAL,	/* says nothing about the flow: padding, cycle counts... */
-	ETM_PACKET_FOREIGN,	/* legal, and left to OpenCSD: Q, cancel, transactions... */
+	ETM_PACKET_FOREIGN,	/* legal, and not for the native back end: Q, cancel... */
 };
 
 enum etm_exception {
@@ -75,6 +90,13 @@ struct etm_context {
  * @exception: an enum etm_exception.
  * @at_target: the exception's address is also the last branch's target.
  * @new_context: the address or exception came with a context.
+ * @address_header: the header of its address.
+ * @resolves: a FOREIGN packet holds no more than atoms and the three below.
+ * @commit: how many of the oldest atoms and exceptions in flight did run.
+ * @cancel: how many of the newest did not.
+ * @mispredict: the newest atom that is left went the other way.
+ *
+ * Only the fields that a packet has are written.
  */
 struct etm_packet {
 	u64 atoms;
@@ -83,6 +105,11 @@ struct etm_packet {
 	u8 exception;
 	bool at_target;
 	bool new_context;
+	u8 address_header;
+	bool resolves;
+	u32 commit;
+	u32 cancel;
+	bool mispredict;
 };
 
 /**
@@ -198,6 +225,9 @@ static __always_inline bool etm_parser__plain_address(struct etm_parser *parser)
 }
 
 enum etm_packet_type etm_parser__next(struct etm_parser *parser, struct etm_packet *packet);
+
+/* Whether an address with @header is of T32 code. Bit N of @earlier says that of address N. */
+bool etm_address__is_thumb(u8 header, u8 earlier);
 
 static inline bool etm_context__equal(const struct etm_context *a, const struct etm_context *b)
 {

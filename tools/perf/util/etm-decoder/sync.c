@@ -70,7 +70,7 @@ static bool skip_trace_info(struct etm_parser *parser)
 	} while (type == ETM_PACKET_NEUTRAL || type == ETM_PACKET_OVERFLOW ||
 		 type == ETM_PACKET_DISCARD);
 
-	return type == ETM_PACKET_INFO && !packet.depth;
+	return type == ETM_PACKET_INFO && packet.depth <= parser->unit->idr8;
 }
 
 /* Stops before the first packet of the anchor. */

@@ -15,6 +15,23 @@
 /* How far past a sync point etm_head__parse() looks. */
 #define ETM_HEAD_LOOKAHEAD	256
 
+/*
+ * Noise parses as packets for a few bytes before it is caught, and a packet that
+ * it cuts short ends in noise. So this much before the damage is dropped too.
+ */
+#define ETM_SUSPECT_BYTES	48
+
+static inline size_t etm_trusted_size(size_t size)
+{
+	return size > ETM_SUSPECT_BYTES ? size - ETM_SUSPECT_BYTES : 0;
+}
+
+/* How much of the next chunk the decoder wants. What is in flight is resolved in there. */
+static inline size_t etm_lookahead(const struct etm_unit *unit)
+{
+	return etm_unit__speculates(unit) ? 16 * ETM_HEAD_LOOKAHEAD : ETM_HEAD_LOOKAHEAD;
+}
+
 /**
  * struct etm_head - the start of a chunk.
  * @size: the bytes before the anchor.
@@ -41,7 +58,7 @@ size_t etm_sync__find(const u8 *bytes, size_t size);
 
 /*
  * Parse the head at the sync point @bytes. Returns false if decoding cannot
- * start here: no Trace Info follows, or earlier trace is still speculative.
+ * start here: no Trace Info follows, or it has more in flight than the unit can.
  */
 bool etm_head__parse(struct etm_head *head, const struct etm_unit *unit, const u8 *bytes,
 		     size_t size);

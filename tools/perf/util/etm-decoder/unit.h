@@ -7,6 +7,7 @@
 
 #include <linux/bitfield.h>
 #include <linux/bits.h>
+#include <linux/kernel.h>
 #include <linux/types.h>
 
 #define ETM_CONFIGR_RETURN_STACK	BIT(12)
@@ -38,6 +39,21 @@ static inline bool etm_unit__is_v4(const struct etm_unit *unit, unsigned int min
 static inline bool etm_unit__speculates(const struct etm_unit *unit)
 {
 	return unit->idr8;
+}
+
+/* In bytes. */
+static inline unsigned int etm_unit__cid_size(const struct etm_unit *unit)
+{
+	unsigned int size = FIELD_GET(ETM_IDR2_CID_SIZE, unit->idr2);
+
+	return min(size, 4U);
+}
+
+static inline unsigned int etm_unit__vmid_size(const struct etm_unit *unit)
+{
+	unsigned int size = FIELD_GET(ETM_IDR2_VMID_SIZE, unit->idr2);
+
+	return min(size, 4U);
 }
 
 static inline bool etm_unit__has_return_stack(const struct etm_unit *unit)
