@@ -18,6 +18,8 @@ score() {
 	"$suite/score" "$perf" "$suite/symfs" "$suite"/simulated/*.data \
 		"$suite"/silicon/{fib,branches}*.data
 	"$suite/score" "$perf" "$suite/symfs" "$suite"/ambiguous/*.data --min-full 80
+	"$suite/score" "$perf" "$suite/symfs" "$suite"/{clocks,faults}/*.data \
+		"$suite/hardware/n1-faults.data" --min-full 97
 }
 
 test_branch_stacks_with_the_native_back_end() {

@@ -236,6 +236,7 @@ static enum cs_reason search_back(struct search *search)
 static enum cs_reason ask_coverage(struct search *search)
 {
 	search->passage.when.from = search->at->when.end.from;
+	search->passage.moved = search->jumped;
 	search->passage.flickered = search->trace_on && search->cache->flickers;
 	return cs_coverage__passage(search->cache->rec, &search->passage);
 }

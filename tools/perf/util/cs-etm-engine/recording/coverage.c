@@ -96,6 +96,17 @@ static enum cs_reason look_everywhere(const struct cs_recording *rec, struct cs_
 	return dark(&rec->anywhere, wanted, when.from, when.to);
 }
 
+/* Events are first enabled CPU by CPU. One that has a run already is on. */
+static bool was_disabled(const struct cs_recording *rec, const struct cs_passage *passage)
+{
+	const struct cs_span *first = rec->disabled.list.at;
+	u64 from = passage->when.from;
+
+	if (rec->disabled.list.nr && !first->from && !passage->moved)
+		from = max(from, first->to + 1);
+	return cs_timeset__overlap(&rec->disabled, from, passage->when.to);
+}
+
 enum cs_reason cs_coverage__passage(const struct cs_recording *rec,
 				    const struct cs_passage *passage)
 {
@@ -110,7 +121,7 @@ enum cs_reason cs_coverage__passage(const struct cs_recording *rec,
 	/* A slice can be all in the kernel. But it can also be all paused, or overwritten. */
 	if (passage->empty_slice && cs_recording__is_partial(rec))
 		return CS_REASON_NOT_KEPT;
-	if (passage->synced && cs_timeset__overlap(&rec->disabled, when.from, when.to))
+	if (passage->synced && was_disabled(rec, passage))
 		return CS_REASON_DISABLED;
 
 	/* A lone task's unit restarts whenever the task comes back. */

@@ -41,6 +41,7 @@ struct cs_coverage {
  * @when: from the end of the one to the start of the other, and perhaps longer.
  * @flickered: there is a Trace On or a change of CPU, and units turn themselves off.
  * @synced: there is a sync point, or a change of CPU. A unit sends one when it starts.
+ * @moved: the schedule had to lead the way.
  * @held: it shows the thread on this CPU throughout.
  * @broke_off: it stops, though no level is left out and the unit did not restart.
  * @empty_slice: it has no run of the thread in one of its slices.
@@ -51,6 +52,7 @@ struct cs_passage {
 	struct cs_span when;
 	bool flickered;
 	bool synced;
+	bool moved;
 	bool held;
 	bool broke_off;
 	bool empty_slice;
