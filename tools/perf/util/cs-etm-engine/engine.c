@@ -65,6 +65,14 @@ static int choose_back_end(struct etm_decoder *decoder)
 	return -EINVAL;
 }
 
+/* The session would give only the error's number. */
+static int explain(int err)
+{
+	if (err == -ENOMEM)
+		ui__error(CS_PREFIX "There is not enough memory to decode the trace.\n");
+	return err;
+}
+
 static int start(struct cs_engine *engine, const struct cs_engine_params *params)
 {
 	const struct itrace_synth_opts *opts = params->opts;
@@ -124,7 +132,7 @@ int cs_engine__new(struct cs_engine **engine, const struct cs_engine_params *par
 		cs_engine__delete(*engine);
 		*engine = NULL;
 	}
-	return err;
+	return explain(err);
 }
 
 void cs_engine__delete(struct cs_engine *engine)
@@ -159,7 +167,7 @@ int cs_engine__event(struct cs_engine *engine, union perf_event *event,
 	}
 	if (!err && engine->attach && event->header.type == PERF_RECORD_SAMPLE)
 		err = cs_attach__sample(engine->attach, sample);
-	return err;
+	return explain(err);
 }
 
 void cs_engine__buffer(struct cs_engine *engine)
@@ -182,5 +190,5 @@ int cs_engine__flush(struct cs_engine *engine)
 
 	if (engine->attach)
 		cs_attach__summarize(engine->attach);
-	return err;
+	return explain(err);
 }
