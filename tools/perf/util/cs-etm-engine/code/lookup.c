@@ -229,15 +229,8 @@ static int decode_on_trial(void *data, const struct cs_cpu *cpu, const struct cs
 	};
 	int err = 0;
 
-	if (chunk != asker->chunk) {
-		trace.unit = &cpu->unit;
-		trace.size = chunk->size;
-		trace.next_size = chunk->joined ? min_t(size_t, chunk[1].size, ETM_HEAD_LOOKAHEAD) : 0;
-		trace.gap_before = chunk->gap_before;
-		trace.gap_after = chunk->gap_after;
-		err = cs_stream__read(&cpu->stream, chunk, trace.size + trace.next_size, code->rec,
-				      &code->trial_reader, &trace.bytes);
-	}
+	if (chunk != asker->chunk)
+		err = cs_stream__fetch(&cpu->stream, chunk, code->rec, &code->trial_reader, &trace);
 	trace.find_code = cs_code_finder__find;
 	trace.data = &finder;
 	return err ?: etm_decoder__decode(&code->trial_decoder, &trace, path);

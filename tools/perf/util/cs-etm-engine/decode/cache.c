@@ -4,7 +4,6 @@
 #include <linux/zalloc.h>
 
 #include "util/cs-etm-engine/recording/recording.h"
-#include "util/etm-decoder/sync.h"
 #include "cache.h"
 
 /* A walk through a stream uses its current chunk, and looks one ahead and one back. */
@@ -99,21 +98,12 @@ static int decode(struct cs_cache *cache, struct cs_stream *stream, struct cs_ch
 		.chunk = chunk,
 		.ends_in_sample = stream->memory && !chunk->joined,
 	};
-	struct etm_chunk trace = {
-		.unit = &stream->cpu->unit,
-		.size = chunk->size,
-		.next_size = chunk->joined ? min_t(size_t, chunk[1].size, ETM_HEAD_LOOKAHEAD) : 0,
-		.gap_before = chunk->gap_before,
-		.gap_after = chunk->gap_after,
-		.find_code = cs_code_finder__find,
-		.data = &finder,
-	};
+	struct etm_chunk trace = { .find_code = cs_code_finder__find, .data = &finder };
 	int err;
 
 	finder.trace = &trace;
 	cache->bytes -= path_bytes(&path->path);
-	err = cs_stream__read(stream, chunk, trace.size + trace.next_size, cache->rec,
-			      &cache->reader, &trace.bytes) ?:
+	err = cs_stream__fetch(stream, chunk, cache->rec, &cache->reader, &trace) ?:
 	      etm_decoder__decode(&cache->decoder, &trace, &path->path) ?:
 	      cache->code.images.err;
 	cache->bytes += path_bytes(&path->path);

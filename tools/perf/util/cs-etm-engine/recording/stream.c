@@ -106,6 +106,21 @@ int cs_stream__read(const struct cs_stream *stream, const struct cs_chunk *chunk
 	return err ?: request.size ? -EINVAL : 0;
 }
 
+int cs_stream__fetch(const struct cs_stream *stream, const struct cs_chunk *chunk,
+		     const struct cs_recording *rec, struct cs_reader *reader,
+		     struct etm_chunk *trace)
+{
+	size_t lookahead = etm_lookahead(&stream->cpu->unit);
+
+	trace->unit = &stream->cpu->unit;
+	trace->size = chunk->size;
+	trace->next_size = chunk->joined ? min_t(size_t, chunk[1].size, lookahead) : 0;
+	trace->gap_before = chunk->gap_before;
+	trace->gap_after = chunk->gap_after;
+	return cs_stream__read(stream, chunk, trace->size + trace->next_size, rec, reader,
+			       &trace->bytes);
+}
+
 void cs_reader__exit(struct cs_reader *reader)
 {
 	etm_array__free(&reader->bytes);

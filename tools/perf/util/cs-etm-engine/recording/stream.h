@@ -15,6 +15,7 @@ struct cs_cpu;
 struct cs_dial;
 struct cs_path;
 struct cs_recording;
+struct etm_chunk;
 struct etm_unframer;
 
 /**
@@ -98,6 +99,11 @@ int cs_trace__read(const struct cs_recording *rec, u64 offset, void *buf, size_t
 /* Get @size bytes from the start of @chunk. They last until @reader is used again. */
 int cs_stream__read(const struct cs_stream *stream, const struct cs_chunk *chunk, size_t size,
 		    const struct cs_recording *rec, struct cs_reader *reader, const u8 **bytes);
+
+/* Likewise all of @chunk, as the decoder takes it. @trace keeps its way to find code. */
+int cs_stream__fetch(const struct cs_stream *stream, const struct cs_chunk *chunk,
+		     const struct cs_recording *rec, struct cs_reader *reader,
+		     struct etm_chunk *trace);
 
 /*
  * Fill in what the head of @chunk says, from the @size @bytes at its sync point.
