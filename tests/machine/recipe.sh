@@ -8,6 +8,12 @@
 declare USER_TRACE='-e cs_etm//u -e cycles/period=10007/u' \
 	FULL_TRACE='-e cs_etm// -e cycles/period=10007/'
 
+# An ETR keeps only the end of a long time slice, and the unpatched driver loses trace when
+# CPUs share it. The truth does not know of either.
+# shellcheck disable=SC2034
+ON_BOTH_BOARDS=(boards='trbe etr' etr:score='--whole 15'
+		etr:may_say='AUX data lost|samples got no branch history')
+
 RECIPE_KEYS=(boards kernels boot stage kallsyms score check says may_say warns slow)
 RECIPE_NAMES=()
 RECIPE_PACKAGES=()

@@ -26,6 +26,9 @@ mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
 while read -r job <&3; do
 	mkdir -p "/out/$job"
 	cd "/out/$job" || exit
+	# The kernel lowers the limit when sampling is dense.
+	echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
+	echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
 	# perf record would write its data to standard output if that were a pipe.
 	/usr/bin/bash -e "/jobs/$job" >output 2>log 3<&-
 	echo $? >status

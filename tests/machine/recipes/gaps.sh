@@ -25,14 +25,22 @@ paused() {
 	     "-e cycles/aux-action=pause,period=$2/u"
 }
 
-recipe pause-dense "perf record $(paused 83503 10007) -- work syscalls 2000"
-recipe pause-threads "perf record $(paused 83503 10007) -- work threads 1000"
-recipe pause-wide "perf record -a $(paused 83503 10007) -- work threads 1000"
-recipe pause-pool "perf record $(paused 1709 503) -- work pool 1500"
+# pause_recipe NAME ARGUMENTS-OF-RECORD: periods this short could be throttled, trace and all.
+pause_recipe() {
+	recipe "$1" "echo 1000000 >/proc/sys/kernel/perf_event_max_sample_rate
+		echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+		perf record $2"
+}
 
+pause_recipe pause-dense "$(paused 83503 10007) -- work syscalls 2000"
+pause_recipe pause-threads "$(paused 83503 10007) -- work threads 1000"
+pause_recipe pause-wide "-a $(paused 83503 10007) -- work threads 1000"
+pause_recipe pause-pool "$(paused 1709 503) -- work pool 1500"
+
+# A window may have closed and opened within any visit to the kernel, so each cuts the history.
 recipe strobed-dense "perf record -e cs_etm/autofdo,preset=2/u -e cycles/period=10007/u -- \
-	work syscalls 2000"
+	work syscalls 2000" score='--whole 0'
 recipe strobed-faults "perf record -e cs_etm/autofdo,preset=1/u -e cycles/period=1009/u -- \
-	work faults 1500"
+	work faults 1500" score='--whole 40'
 recipe strobed-threads "perf record -e cs_etm/autofdo,preset=1/u -e cycles/period=1009/u -- \
-	work threads 300"
+	work threads 300" score='--whole 80'

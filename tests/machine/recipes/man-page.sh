@@ -20,8 +20,8 @@ man_page_recipe() {
 	*--per-thread*) name=per-thread ;;
 	*' -a '*) name=system-wide before='(sleep 0.5; work threads 500 & work pingpong) &' ;;
 	*'cs_etm// '*) name=kernel workload='work faults 500' settings=(score=--kernel) ;;
-	*' -S'*) name=snapshot settings=(score='--whole 0 --lit 5') ;;
-	*autofdo*) name=strobed settings=(score='--lit 3') ;;
+	*' -S'*) name=snapshot settings=({,etr:}score='--whole 0 --lit 5') ;;
+	*autofdo*) name=strobed settings=(score='--whole 50 --lit 3') ;;
 	*aux-action*) name=pause workload='work spin 10000' ;;
 	*--aux-sample*)
 		# The unpatched driver cannot do this.
@@ -34,7 +34,7 @@ man_page_recipe() {
 	while [ -n "${RECIPE[$name.topic]:-}" ]; do
 		name+=-too
 	done
-	recipe "$name" "$before ${1/.\/workload/"$workload"}" boards='trbe etr' "${settings[@]}"
+	recipe "$name" "$before ${1/.\/workload/"$workload"}" "${ON_BOTH_BOARDS[@]}" "${settings[@]}"
 }
 
 while read -r command; do

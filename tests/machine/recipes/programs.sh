@@ -8,9 +8,12 @@ guest_packages python3-minimal
 # shellcheck disable=SC2016 # the guest expands this
 SHELL_LOOP='for i in {1..6}; do echo $i | sed s/1/2/ | grep -c .; done'
 
-for mode in threads syscalls migrate pingpong fork; do
-	recipe $mode "perf record $USER_TRACE -- work $mode 1000" boards='trbe etr'
+recipe syscalls "perf record $USER_TRACE -- work syscalls 1000" boards='trbe etr'
+for mode in threads migrate fork; do
+	recipe $mode "perf record $USER_TRACE -- work $mode 1000" "${ON_BOTH_BOARDS[@]}"
 done
+recipe pingpong "perf record $USER_TRACE -- work pingpong 1000" "${ON_BOTH_BOARDS[@]}" \
+	etr:score='--whole 0'
 for mode in vdso faults signals dlopen rename; do
 	recipe $mode "perf record $USER_TRACE -- work $mode 1000"
 done

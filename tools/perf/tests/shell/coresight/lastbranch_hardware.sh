@@ -22,8 +22,7 @@ fi
 
 record perf test -w brstack 200000 || exit 1
 
-# T lets a core with no virtual timestamps take part.
-perf script -i "$tmp/perf.data" --itrace=L16T -F ip,brstack >"$tmp/stacks" || exit 1
+perf script -i "$tmp/perf.data" --itrace=L16 -F ip,brstack >"$tmp/stacks" || exit 1
 
 stacks=0
 zero_ip=0
