@@ -211,8 +211,11 @@ static bool ends_with_branch(struct cs_track *track)
 	       path->branches.at[run->end_branch - 1].insns == run->end_insn;
 }
 
-/* Under il, a window that is too short for a sample still gives its branches. */
-static int end_trace(struct cs_track *track, bool branched, u32 flags)
+/*
+ * Under il, a window that is too short for a sample still gives its branches. Code that
+ * cannot be read ends no window: each call of it would weigh as much as a whole period.
+ */
+static int end_trace(struct cs_track *track, bool branched, u64 source, u32 flags)
 {
 	struct cs_emitter *emitter = track->emitter;
 	struct cs_point point = { &track->run, track->run.etm.end_branch - branched, track->last };
@@ -220,7 +223,8 @@ static int end_trace(struct cs_track *track, bool branched, u32 flags)
 
 	if (track->has_next)
 		flags |= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_TRACE_END;
-	if (emitter->opts.instructions && emitter->opts.last_branch) {
+	if (emitter->opts.instructions && emitter->opts.last_branch &&
+	    track->run.etm.how != ETM_END_UNREADABLE && track->run.etm.how != ETM_END_STALE) {
 		/* The last instruction is in an earlier run, and its branch is not before it. */
 		if (track->run.etm.end_insn == track->run.etm.first_insn)
 			point.ip = track->run.etm.start;
@@ -232,7 +236,7 @@ static int end_trace(struct cs_track *track, bool branched, u32 flags)
 	track->on = false;
 	if (err || !track->has_next)
 		return err;
-	return cs_emitter__branch(emitter, &track->origin, track->last, 0, flags);
+	return cs_emitter__branch(emitter, &track->origin, source, 0, flags);
 }
 
 static int play_run_end(struct cs_track *track)
@@ -240,6 +244,7 @@ static int play_run_end(struct cs_track *track)
 	const struct etm_run *run = &track->run.etm;
 	bool empty = run->end_insn == run->first_insn, exception = run->how == ETM_END_EXCEPTION;
 	bool branched = ends_with_branch(track), flows;
+	u64 source;
 	u32 flags;
 	int err = 0;
 
@@ -252,12 +257,17 @@ static int play_run_end(struct cs_track *track)
 	flows = track->has_next &&
 		cs_link__seam(track_cache(track), &track->run, &track->next) != CS_SEAM_BREAK;
 
-	/* A branch that has its own sample does not also lead to the vector or the end. */
+	/*
+	 * A branch that has its own sample does not also lead to the vector or the end.
+	 * Readers take the code from one sample's target to the next one's source as having
+	 * run, so an exception at the target has its return address as its source.
+	 */
+	source = exception && (branched || empty) ? run->end : track->last;
 	if (track->on && !flows)
-		err = end_trace(track, branched, !exception && (branched || empty) ? 0 : flags);
+		err = end_trace(track, branched, source,
+				!exception && (branched || empty) ? 0 : flags);
 	else if (track->on && exception)
-		err = cs_emitter__branch(track->emitter, &track->origin,
-					 branched || empty ? run->end : run->last,
+		err = cs_emitter__branch(track->emitter, &track->origin, source,
 					 track->next.etm.start, flags);
 	track->entry_flags = flags;
 
