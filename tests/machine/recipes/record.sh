@@ -23,10 +23,10 @@ recipe control "mkfifo ctl ack
 	rm ctl ack" \
 	check=check_control
 
+# The kernel may throttle this period too. Unlike a mark, its record has a time.
 check_control() {
 	score
-	[ "$(count_records UNTHROTTLE)" -eq 5 ]
-	[ "$(count_records THROTTLE)" -eq 5 ]
+	[ "$(decode script -D --no-itrace | grep -cE '^0 0 .*PERF_RECORD_(UN)?THROTTLE')" -eq 10 ]
 }
 
 recipe snapshot-whole "perf record -m,128K -Se $USER_TRACE -- taskset 1 work spin 500" \
@@ -34,7 +34,7 @@ recipe snapshot-whole "perf record -m,128K -Se $USER_TRACE -- taskset 1 work spi
 
 recipe overwrite "! perf record --overwrite $USER_TRACE -- true || exit
 	! perf record -e cs_etm/overwrite/u -- true || exit
-	perf record -m 2,64K -Se -e cs_etm//u -e cycles/period=10007,overwrite/u -- work spin 1000" \
+	perf record -m 2,512K -Se -e cs_etm//u -e cycles/period=50021,overwrite/u -- work spin 1000" \
 	says='overwritten ring buffer.* use -Se' score='--whole 0 --lit 5'
 
 recipe busy "perf record -a -o holder.data -e cs_etm/aux-action=start-paused/u -- \
@@ -71,7 +71,7 @@ check_each_file() {
 recipe offline "online=/sys/devices/system/cpu/cpu1/online
 	perf record -a $USER_TRACE -- bash -c \"taskset 2 work spin 20
 		echo 0 >\$online; echo 1 >\$online; taskset 1 work migrate 300\"" \
-	says='CPU 1 went offline' may_say='samples got no branch history' \
+	says='CPU 1 went offline' says='after the last that was saved' \
 	score='--whole 0 --lit 10'
 recipe offline-task "online=/sys/devices/system/cpu/cpu1/online
 	perf record $USER_TRACE -- bash -c \"work migrate 100
@@ -107,6 +107,7 @@ recipe killed "(perf record -z -m,128K $USER_TRACE -- \
 # The formats of tracepoints come down a pipe before it is known to have trace.
 recipe piped-tracepoint "perf record $USER_TRACE -e sched:sched_process_exit -o - -- \
 		work spin 100 | cat >perf.data" \
+	may_say='not taken in an exception' \
 	check='decode script --itrace=L | grep "sched_process_exit: comm=work" >/dev/null'
 
 # An ETR keeps only the end of a time slice. Each pause empties it.

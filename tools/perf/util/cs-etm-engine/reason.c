@@ -54,6 +54,10 @@ static const struct {
 		.name = "unit not started",
 		.lack = "were taken while their CPU's trace unit was stopped. Was the CPU taken offline, or its sink in use by another perf?",
 	},
+	[CS_REASON_UNSAVED] = {
+		.name = "not saved",
+		.lack = "were taken after the last that was saved of their CPU. Was the recording cut off, or the CPU taken offline?",
+	},
 	[CS_REASON_OVERFLOW] = {
 		.name = "overflow", .lack = lost,
 		.code = 6, .gap = "Trace unit overflowed",

@@ -39,6 +39,7 @@ enum cs_reason {
 	CS_REASON_THROTTLED,
 	CS_REASON_NO_UNIT,		/* the sample's own CPU was not traced */
 	CS_REASON_NOT_STARTED,		/* nor is that, at the sample's time */
+	CS_REASON_UNSAVED,		/* the file has no more of that CPU */
 	CS_REASON_OVERFLOW,
 	CS_REASON_LOST_TRACE,
 	CS_REASON_LOST_RECORDS,

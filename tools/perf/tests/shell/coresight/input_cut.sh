@@ -33,6 +33,7 @@ for source in "${sources[@]}"; do
 	for percent in 50 67 83; do
 		head -c $(($(stat -c %s "$source.data") * percent / 100 | 1)) "$source.data" >cut.data
 		reads_until_cut cut $((percent - 35))
+		! grep -E 'clock|larger buffers' cut.err || cs_fail "the wrong cause"
 	done
 	[ "$source" = piped ] || { kill_record cut; reads_until_cut cut 48; }
 	[ "$source" = piped ] || cs_said cut "'perf record' did not finish"

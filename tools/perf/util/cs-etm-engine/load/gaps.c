@@ -104,7 +104,8 @@ static int find_stops(struct cs_recording *rec, struct cs_cpu *cpu, const struct
 		/* A sink that is drained at a pause writes an AUX record for that too. */
 		u64 stop = rec->pausing ? 0 : cs_timeset__last(aux, until);
 
-		if (i && stop <= started)
+		/* If trace follows the record, it was a wake-up, and the stop had none. */
+		if (i && (stop <= started || next_trace(&cpu->stream, stop) <= until))
 			stop = until;
 		if (add(cpu, CS_TIMES_STOPPED, stop, until))
 			return -ENOMEM;
@@ -155,6 +156,96 @@ static int find_unsynced(struct cs_recording *rec, struct cs_cpu *cpu)
 	return 0;
 }
 
+/*
+ * A sink that wraps loses the start of what it had, and so nothing shows what ran
+ * from the end of the trace before until the first chunk that is left. A slice in
+ * that time must not pass for one that was all in the kernel.
+ */
+static int find_overwritten(struct cs_cpu *cpu)
+{
+	const struct cs_stream *stream = &cpu->stream;
+
+	for (size_t i = 0; i < stream->chunks.nr; i++) {
+		const struct cs_chunk *chunk = &stream->chunks.at[i];
+		u64 since = i ? chunk[-1].ceiling : 0;
+
+		if (chunk->gap_before == ETM_END_LOST && since < chunk->time &&
+		    add(cpu, CS_TIMES_LOST_TRACE, since + 1, chunk->time))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* The sink still had trace when the recording was cut off, or its CPU went offline. */
+static int find_unsaved(struct cs_recording *rec, struct cs_cpu *cpu,
+			const struct cs_sideband *sideband)
+{
+	const struct cs_mark *mark = etm_array__last(&sideband->marks);
+	const struct cs_chunk *last = etm_array__last(&cpu->stream.chunks);
+	u64 from = last ? last->ceiling : 0, until = mark && !mark->on ? mark->time : CS_TIME_MAX;
+	bool cut = sideband->cut;
+
+	if (cs_recording__is_partial(rec) || rec->aux_samples || rec->per_thread ||
+	    (from == CS_TIME_MAX && !cut))
+		return 0;
+
+	if (from == CS_TIME_MAX)
+		from = max(last->time, last->floor);
+	else if (!last || !(cut || rec->cpu_wide))
+		from = cs_timeset__next(&cpu->coverage.sets[CS_TIMES_STARTS], from);
+
+	if (from >= until - 1)
+		return 0;
+	return add(cpu, CS_TIMES_LOST_TRACE, from + 1, until - 1);
+}
+
+/*
+ * perf_aux_output_end() disables an event whose trace was truncated. perf record enables
+ * it in the round that reads the record, and so before any record two rounds on.
+ */
+static int find_truncations(struct cs_timeset *times, const struct cs_cpu *cpu,
+			    const struct cs_sideband *sideband)
+{
+	etm_array__for_each(&sideband->aux, aux) {
+		u64 round = aux->round + 2;
+
+		if (aux->cpu == cpu->nr && (aux->flags & PERF_AUX_FLAG_TRUNCATED) &&
+		    cs_timeset__add(times, aux->time, round < sideband->round_starts.nr ?
+						      sideband->round_starts.at[round] : CS_TIME_MAX - 1))
+			return -ENOMEM;
+	}
+	cs_timeset__seal(times);
+	return 0;
+}
+
+/*
+ * A thread that comes with no start has taken over a sibling's running event. But after
+ * a truncation it may have the disabled one, and a shared sink may not show the stop.
+ *
+ *	disabled	AUX T ---------------------------------------|
+ *	CPU		      start in --- out      in --- ? --- out      start in
+ */
+static int find_dark_slices(struct cs_cpu *cpu, const struct cs_sideband *sideband)
+{
+	const struct cs_timeset *starts = &cpu->coverage.sets[CS_TIMES_STARTS];
+	struct cs_timeset disabled = {};
+	int err = find_truncations(&disabled, cpu, sideband);
+	u64 left = 0;
+
+	for (size_t i = 0; !err && disabled.list.nr && i < sideband->switches.nr; i++) {
+		const struct cs_switch *event = &sideband->switches.at[i];
+		u64 time = event->time;
+
+		if (event->cpu == cpu->nr && event->type == CS_SWITCH_OUT)
+			left = time;
+		if (event->cpu == cpu->nr && event->type == CS_SWITCH_IN &&
+		    cs_timeset__overlap(&disabled, time, time) && !cs_timeset__overlap(starts, left, time))
+			err = add(cpu, CS_TIMES_STOPPED, time, cs_timeset__next(starts, time) - 1);
+	}
+	cs_timeset__exit(&disabled);
+	return err;
+}
+
 static bool has_frames(const struct cs_recording *rec)
 {
 	for (size_t id = ETM_ID_NONE + 1; id < ETM_NR_IDS; id++) {
@@ -180,9 +271,13 @@ static int finish_cpu(struct cs_recording *rec, struct cs_cpu *cpu, struct cs_ti
 
 	cs_timeset__seal(aux);
 	cs_timeset__seal(&cpu->coverage.sets[CS_TIMES_STARTS]);
-	err = err ?: find_stops(rec, cpu, aux);
+	err = err ?: find_stops(rec, cpu, aux) ?: find_unsaved(rec, cpu, sideband);
+	if (!err && rec->has_switches)
+		err = find_overwritten(cpu);
 	if (!err && has_frames(rec) && !rec->pausing)
 		err = find_unsynced(rec, cpu);
+	if (!err && has_frames(rec) && rec->has_switches && !rec->cpu_wide)
+		err = find_dark_slices(cpu, sideband);
 	cs_coverage__seal(&cpu->coverage);
 
 	for (int i = 0; !err && i < CS_NR_TIMES; i++)

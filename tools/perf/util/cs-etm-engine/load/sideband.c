@@ -4,19 +4,22 @@
 
 #include "util/cs-etm-engine/recording/mappings.h"
 #include "util/cs-etm-engine/recording/recording.h"
+#include "util/cs-etm-engine/recording/rings.h"
+#include "util/data.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/sample.h"
 #include "util/session.h"
+#include "losses.h"
 #include "options.h"
 #include "records.h"
 #include "sideband.h"
 
-/* @last_records: the time of the latest in each ring buffer, by CPU or by thread. */
 struct reader {
 	struct cs_sideband *sideband;
 	struct cs_recording *rec;
-	struct hashmap last_records;
+	struct cs_losses losses;
+	u64 nr_rounds;
 	bool cpu_wide_switches;
 	bool buffers_have_task;
 };
@@ -40,11 +43,11 @@ static int read_buffer(struct reader *reader, const struct perf_record_auxtrace 
 	});
 }
 
-/* With AUX samples there are no buffers, and only this tells what the events were bound to. */
+/* This tells what the events were bound to before any buffer does. AUX samples have none. */
 static void read_id_index(struct reader *reader, const struct perf_record_id_index *event)
 {
-	if (event->nr && event->header.size >= sizeof(*event) + sizeof(*event->entries) &&
-	    reader->rec->aux_samples) {
+	cs_losses__id_index(&reader->losses, event);
+	if (event->nr && event->header.size >= sizeof(*event) + sizeof(*event->entries)) {
 		reader->rec->per_thread = (s64)event->entries[0].cpu == -1;
 		reader->buffers_have_task = (s64)event->entries[0].tid != -1;
 	}
@@ -67,6 +70,7 @@ static int read_aux(struct reader *reader, const struct perf_record_aux *event,
 		.size = min(size, ~offset),
 		.flags = event->flags,
 		.time = time,
+		.round = reader->nr_rounds,
 	});
 }
 
@@ -192,33 +196,6 @@ static int read_throttle(struct reader *reader, const struct perf_record_throttl
 	return on ? 0 : add_toggle(reader, CS_TIMES_THROTTLED, sample, time);
 }
 
-static long ring_of_cpu(const struct cs_cpu *cpu)
-{
-	return -2 - cpu->nr;
-}
-
-/* Records were dropped at some time since the one before in their ring buffer. */
-static int read_lost(struct reader *reader, struct cs_cpu *cpu, pid_t tid, u64 time)
-{
-	bool by_cpu = cpu && !reader->rec->per_thread;
-	u64 none = 0, *since;
-
-	if (!hashmap__find(&reader->last_records, by_cpu ? ring_of_cpu(cpu) : tid, &since))
-		since = &none;
-	return cs_timeset__add(by_cpu ? &cpu->coverage.sets[CS_TIMES_LOST_RECORDS] :
-					&reader->sideband->lost_anywhere, *since, time);
-}
-
-static int note_record(struct reader *reader, long ring, u64 time)
-{
-	u64 *last = cs_hashmap__findnew(&reader->last_records, ring, sizeof(*last));
-
-	if (!last)
-		return -ENOMEM;
-	*last = time;
-	return 0;
-}
-
 static int read_parsed(struct reader *reader, union perf_event *event,
 		       const struct perf_sample *sample, u64 time)
 {
@@ -263,22 +240,18 @@ static int read_in_ring(struct reader *reader, union perf_event *event,
 {
 	struct cs_recording *rec = reader->rec;
 	u64 time = cs_clock__record_time(&rec->clock, sample);
-	struct cs_cpu *cpu;
-	int err = read_parsed(reader, event, sample, time);
+	int err = read_parsed(reader, event, sample, time) ?:
+		  cs_losses__record(&reader->losses, event, sample, time);
 
 	/* Records that perf made up have no time, and zeros for the rest. */
 	if (err || !time)
 		return err;
 
-	err = note_thread(reader, sample->pid, sample->tid, time);
-	cpu = cs_recording__cpu(rec, sample->cpu);
-	if (!err && event->header.type == PERF_RECORD_LOST)
-		err = read_lost(reader, cpu, sample->tid, time);
-	if (!err && (pid_t)sample->tid >= 0)
-		err = note_record(reader, sample->tid, time);
-	if (!err && cpu)
-		err = note_record(reader, ring_of_cpu(cpu), time);
-	return err;
+	while (reader->sideband->round_starts.nr <= reader->nr_rounds) {
+		if (etm_array__add(&reader->sideband->round_starts, time))
+			return -ENOMEM;
+	}
+	return note_thread(reader, sample->pid, sample->tid, time);
 }
 
 static int read_record(struct perf_session *session, union perf_event *event, u64 offset,
@@ -293,6 +266,10 @@ static int read_record(struct perf_session *session, union perf_event *event, u6
 		return read_buffer(reader, &event->auxtrace, offset);
 	if (event->header.type == PERF_RECORD_ID_INDEX)
 		read_id_index(reader, &event->id_index);
+	if (event->header.type == PERF_RECORD_FINISHED_ROUND) {
+		cs_losses__end_round(&reader->losses);
+		reader->nr_rounds++;
+	}
 	if (event->header.type >= PERF_RECORD_USER_TYPE_START)
 		return 0;
 
@@ -300,10 +277,18 @@ static int read_record(struct perf_session *session, union perf_event *event, u6
 	evsel = evlist__event2evsel(session->evlist, event);
 	if (evsel && !evsel__parse_sample(evsel, event, &sample)) {
 		sample.file_offset = offset;
+		sample.cpu = cs_rings__cpu(session->evlist, &sample);
 		err = read_in_ring(reader, event, &sample);
 	}
 	perf_sample__exit(&sample);
 	return err;
+}
+
+/* perf record ends with an off mark. A copy that perf inject made shows the cut only so. */
+static bool is_cut(const struct cs_sideband *sideband, const struct cs_recording *rec)
+{
+	return rec->session->data->is_cut ||
+	       (sideband->marks.nr && etm_array__last(&sideband->marks)->on);
 }
 
 int cs_sideband__read(struct cs_sideband *sideband, struct cs_recording *rec)
@@ -311,9 +296,12 @@ int cs_sideband__read(struct cs_sideband *sideband, struct cs_recording *rec)
 	struct reader reader = { .sideband = sideband, .rec = rec };
 	int err;
 
-	cs_hashmap__init(&reader.last_records);
+	cs_losses__init(&reader.losses, rec, &sideband->lost_anywhere);
 	err = cs_records__walk(rec->session, read_record, &reader);
-	cs_hashmap__exit(&reader.last_records);
+	sideband->cut = is_cut(sideband, rec);
+	if (!err && sideband->cut)
+		err = cs_losses__cut(&reader.losses);
+	cs_losses__exit(&reader.losses);
 
 	rec->cpu_wide = rec->has_switches ? reader.cpu_wide_switches :
 					    !rec->per_thread && !reader.buffers_have_task;
@@ -343,6 +331,7 @@ void cs_sideband__exit(struct cs_sideband *sideband)
 	etm_array__free(&sideband->switches);
 	etm_array__free(&sideband->toggles);
 	etm_array__free(&sideband->marks);
+	etm_array__free(&sideband->round_starts);
 	cs_witnesses__exit(&sideband->witnesses);
 	cs_aux_anchors__exit(&sideband->aux_anchors);
 	cs_timeset__exit(&sideband->lost_anywhere);

@@ -33,6 +33,7 @@ struct cs_aux {
 	u64 size;
 	u64 flags;
 	u64 time;
+	u64 round;		/* how many had ended before it */
 };
 
 struct cs_task_event {
@@ -82,9 +83,11 @@ struct cs_sideband {
 	DECLARE_ETM_ARRAY(switches, struct cs_switch);
 	DECLARE_ETM_ARRAY(toggles, struct cs_toggle);
 	DECLARE_ETM_ARRAY(marks, struct cs_mark);
+	DECLARE_ETM_ARRAY(round_starts, u64);	/* the time of the first record of each */
 	struct cs_witnesses witnesses;
 	struct cs_aux_anchors aux_anchors;
 	struct cs_timeset lost_anywhere;		/* records were lost on an unknown CPU */
+	bool cut;				/* the recording lacks its end */
 	bool toggled;				/* the events may have been, with no marks */
 };
 

@@ -8,8 +8,11 @@
 #include "util/cs-etm-engine/history/branches.h"
 #include "util/cs-etm-engine/history/callchain.h"
 #include "util/cs-etm-engine/history/place.h"
+#include "util/cs-etm-engine/recording/rings.h"
+#include "util/data.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/leaf-callchain.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "attach.h"
@@ -196,7 +199,10 @@ static enum cs_reason place(struct cs_attach *attach, const struct perf_sample *
 	attach->placer.nr = 0;
 	if (sample->cpumode != PERF_RECORD_MISC_USER && sample->cpumode != PERF_RECORD_MISC_KERNEL)
 		return CS_REASON_OUT_OF_SCOPE;
-	if (!cs_trigger__init(&trigger, sample)) {
+	/* The kernel's branches from a system call's entry to its tracepoint would be missing. */
+	if (!cs_trigger__init(&trigger, sample) ||
+	    (trigger.from_user && sample->ip && sample->cpumode == PERF_RECORD_MISC_KERNEL &&
+	     (scope & CS_SCOPE_KERNEL))) {
 		name_unplaceable(attach, sample->evsel);
 		return CS_REASON_NO_TRIGGER;
 	}
@@ -220,6 +226,28 @@ static enum cs_reason place(struct cs_attach *attach, const struct perf_sample *
 	return reason && !cs_reason__lack(reason) ? reason : CS_REASON_NO_ANCHORS;
 }
 
+/* Whether the loss that @lack names is only that the file has no more of the sample's CPU. */
+static bool is_past_the_end(const struct cs_recording *rec, const struct perf_sample *sample,
+			    enum cs_reason lack)
+{
+	const struct cs_timeset *lost = &rec->anywhere.sets[CS_TIMES_LOST_RECORDS];
+	const struct cs_cpu *cpu = cs_recording__cpu(rec, sample->cpu);
+	bool cut = rec->session->data->is_cut;
+	const struct cs_chunk *last;
+
+	if (lack == CS_REASON_LOST_RECORDS)
+		return cut && lost->list.nr && etm_array__last(&lost->list)->from <= sample->time;
+	if (lack != CS_REASON_LOST_TRACE || !cpu || rec->per_thread)
+		return false;
+
+	/* A sink that lost the last of its trace for want of room says so. */
+	last = etm_array__last(&cpu->stream.chunks);
+	if (cut)
+		return !last || last->floor < sample->time;
+	return last ? last->ceiling < sample->time && last->gap_after != ETM_END_LOST :
+		      rec->cpu_wide;
+}
+
 int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
 {
 	enum cs_scope scope = attach->rec->scope & cs_scope__of_event(&sample->evsel->core.attr);
@@ -227,6 +255,7 @@ int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
 	bool wants_calls = attach->nr_calls && !sample->callchain;
 	struct branch_stack *stack = attach->stacks[0];
 	struct ip_callchain *chain = attach->callchains[0];
+	u32 recorded_cpu = sample->cpu;
 	bool placed;
 	enum cs_reason lack;
 	int err = 0;
@@ -234,6 +263,7 @@ int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
 	if (!wants_branches && !wants_calls)
 		return 0;
 
+	sample->cpu = cs_rings__cpu(attach->rec->session->evlist, sample);
 	lack = place(attach, sample, scope);
 	placed = attach->placer.nr && same_address(&attach->placer);
 	stack->nr = 0;
@@ -255,15 +285,13 @@ int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
 		sample->no_hw_idx = false;
 	}
 	if (wants_calls) {
-		if (!chain->nr) {
-			chain->ips[chain->nr++] = sample->cpumode == PERF_RECORD_MISC_USER ?
-						  PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL;
-			chain->ips[chain->nr++] = sample->ip;
-		}
+		if (!chain->nr)
+			chain->nr = leaf_callchain(chain->ips, sample->cpumode, sample->ip);
 		sample->callchain = chain;
 	}
 
-	attach->counts.of[lack]++;
+	attach->counts.of[is_past_the_end(attach->rec, sample, lack) ? CS_REASON_UNSAVED : lack]++;
+	sample->cpu = recorded_cpu;
 	return err ?: attach->placer.cache->err;
 }
 
