@@ -4,7 +4,8 @@
 from typing import NamedTuple
 
 # A thread runs for about a millisecond between interrupts, as on a quiet machine.
-QUIET = "--tick 1e6 --round 2e7 --blocking 0"
+# No trace is lost, so that all of it can be checked.
+QUIET = "--tick 1e6 --round 2e7 --blocking 0 --wake-ups clean"
 SPARSE = f"{QUIET} --period 1000003"
 
 # The simulator's options for each recording.
@@ -20,6 +21,9 @@ INPUTS = {
     "medium": f"{QUIET} --period 100003 --instructions 3e7 text.program",
     "path": f"{QUIET} --period 0 --instructions 1e7 --path text.program",
     "flood": f"{SPARSE} --timestamp 1 --threads 2 --trace-bytes 1e8 text.program",
+    "own-clock": f"{SPARSE} --threads 2 --clock-rate 0.05 --clock-origin 5e9 --trace-bytes 1e8 "
+                 "text.program",
+    "no-clock": f"{SPARSE} --threads 2 --timestamp 0 --zero-ip 0 --trace-bytes 1e8 text.program",
     "aux-samples": f"{QUIET} --period 100003 --aux-sample 8192 --samples 5000 text.program",
     "tiny": "--instructions 1e5 text.program",
     "huge": f"{SPARSE} --threads 2 --trace-bytes 1e9 text.program",
@@ -81,6 +85,8 @@ MORE = [
     Row("dense", "30 million instructions: i1000il64", "medium",
         "script --itrace=i1000il64 -F tid,time,ip,brstack", excerpts("i1000il64")),
     Row("flood", "100 MB, timestamp=1: L64", "flood"),
+    Row("own-clock", "100 MB, a clock of its own: L64", "own-clock", target=150),
+    Row("no-clock", "100 MB, no timestamps: L64", "no-clock", target=50),
     # Unmodified perf ignores the trace in these, and so prints no stacks.
     Row("aux-samples", "5,000 AUX samples: L64", "aux-samples"),
     Row("tiny", "100,000 instructions: L64", "tiny"),

@@ -62,8 +62,7 @@ def hardware(p: Picker) -> None:
 
 
 def recording(p: Picker) -> None:
-    p.add(85, "--switches fast")
-    p.add(100, "--wake-ups collide")
+    p.add(15, "--switches slow")
     p.add(40, "--mode {}", ["per-thread", "system-wide", "system-wide"])
     p.add(30, "--trace {}", ["uk --event uk"] * 4 + ["uk", "uk --event k", "k --event k",
                                                      "u --event uk"])
@@ -107,7 +106,7 @@ def gaps(p: Picker) -> None:
         p.add(30, "--traced-cpus {}", [1, 2])
     if p.has("--sink shared"):
         p.add(25, "--sink-{} {}", ["drops", "repeats"], [2, 6])
-    if p.has("--unit", "--sink") or not p.add(12, "--aux-sample {}", [512, 8192]):
+    if p.has("--unit", "--sink", "--truncate") or not p.add(12, "--aux-sample {}", [512, 8192]):
         p.add(7, "--snapshot {}", [2000, 8000])
 
 

@@ -15,6 +15,7 @@
 #define CONFIG_CONTEXT_ID_EL1	BIT(14)
 #define CONFIG_CONTEXT_ID_EL2	BIT(15)
 #define CONFIG_RETURN_STACK	BIT(29)
+#define CONFIG2_CONFIGURATION	(0xa7c3dddaULL << 32)
 
 struct event events[NR_EVENTS];
 
@@ -119,6 +120,8 @@ void events__init(u64 breakpoint)
 		       opt.branch_broadcast * CONFIG_BRANCH_BROADCAST |
 		       opt.cycle_counts * CONFIG_CYCLE_COUNTS |
 		       opt.return_stack * CONFIG_RETURN_STACK;
+	/* Only a configuration, such as autofdo, can make a unit strobe. */
+	attr->config2 = opt.strobe_on ? CONFIG2_CONFIGURATION : 0;
 	if (!opt.no_context_ids)
 		attr->config |= tracer__unit()->id_in_vmid ? CONFIG_CONTEXT_ID_EL2 :
 							     CONFIG_CONTEXT_ID_EL1;

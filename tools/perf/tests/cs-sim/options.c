@@ -45,7 +45,7 @@ static const struct spec specs[] = {
 	CHOICE("unit", unit, "ete|juno|vhe", 0, "ETE, or the habits of one of two ETMv4 cores"),
 	CHOICE("sink", sink, "raw|formatted|shared", 0, "TRBE (ETE only), an ETR each, or one"),
 	NUMBER("cpus-per-sink", cpus_per_sink, MAX_CPUS_PER_SINK, "CPUs that share a sink"),
-	CHOICE("wake-ups", wake_ups, "clean|collide", 0, "collide: TRBE stops, and ETRs wrap, when full"),
+	CHOICE("wake-ups", wake_ups, "collide|clean", 0, "clean: a full sink loses nothing"),
 	CHOICE("trace", trace, "u|k|uk", LEVEL_USER, "what is traced"),
 	NUMBER("timestamp", timestamp, 12, "as cs_etm's: 0 none, 1 a flood, 15 at syncs only"),
 	NUMBER("sync-period", sync_period, 4096, "bytes between sync points"),
@@ -70,7 +70,7 @@ static const struct spec specs[] = {
 	CHOICE("mode", mode, "per-cpu|per-thread|system-wide", 0, "as perf record's"),
 	NUMBER("traced-cpus", traced_cpus, 0, "system-wide on the first N CPUs, as with -C"),
 	SWITCH("old-record", old_record, "no on and off marks; no side-band where samples are off"),
-	CHOICE("switches", switches, "slow|fast", 0, "whether trace restarts between siblings"),
+	CHOICE("switches", switches, "fast|slow", 0, "slow: trace restarts between siblings"),
 	NUMBER("toggle-on", toggle_on, 0, "events are enabled for about N nanoseconds..."),
 	NUMBER("toggle-off", toggle_off, 0, "...and then disabled for about N"),
 	CHOICE("toggle", toggle, "control|delay", 0, "by perf record --control, or by -D"),
@@ -165,6 +165,8 @@ static void check(void)
 		die("the return stack cannot be used with branch broadcast");
 	if (opt.aux_sample && (opt.sink != SINK_RAW || opt.aux_sample % 8 || opt.aux_sample > 61440))
 		die("--aux-sample needs a raw sink, and a multiple of 8 up to 61440");
+	if (opt.aux_sample && opt.truncate)
+		die("the buffer of --aux-sample is circular, and so is never truncated");
 	if (opt.user_stack % 8 || opt.user_stack_used > opt.user_stack)
 		die("--user-stack takes a multiple of 8, no less than --user-stack-used");
 	if (opt.snapshot % 16)

@@ -26,7 +26,7 @@ struct counters *cpu__counters(struct cpu *cpu)
 		return &cpu->counters;
 	if (cpu->task == cpu->idle)
 		return NULL;
-	if (opt.mode == MODE_PER_THREAD || opt.switches == SWITCHES_SLOW)
+	if (opt.mode == MODE_PER_THREAD)
 		return cpu->task->counters;
 	return &cpu->task->counters[cpu - machine.cpus];
 }

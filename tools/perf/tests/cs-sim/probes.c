@@ -52,12 +52,9 @@ void probes__handle(struct cpu *cpu, bool done)
 	    (cpu->off & OFF_SAMPLES) || ++cpu__counters(cpu)->hits % opt.every)
 		return;
 
-	if (opt.sampled == SAMPLED_RAW_SYSCALLS) {
-		/* With no kernel trace, the history that led to the system call is all there is. */
-		if (in_history(cpu->kernel_pc))
-			sample = sample__observe(cpu, cpu->kernel_pc);
+	/* Its history is still the one that led to the system call. */
+	if (opt.sampled == SAMPLED_RAW_SYSCALLS)
 		sample->ip = cpu->kernel_pc;
-	}
 	sample->cpu = cpu->number;
 	sample__write(cpu, EVENT_SAMPLE, sample);
 }

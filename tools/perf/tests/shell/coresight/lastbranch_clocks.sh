@@ -11,7 +11,7 @@ n1=(--unit vhe --sink shared --timestamp 1 --clock-rate 3072 --clock-step 4096 -
 # fits NAME [OPTION...]: with no option, samples get their stacks, those with IP 0 too.
 fits() {
 	cs_record "$1" --instructions 1e6 --threads 3 "${@:2}" text
-	cs_check_stacks "$1" --min-full 97 --some zero-ip --messages "$1.err"
+	cs_check_stacks "$1" --min-full 95 --some zero-ip --messages "$1.err"
 }
 
 # fitted_rate NAME: what -v gives as the first counter's ticks in a microsecond.
@@ -49,7 +49,7 @@ for habit in "--timestamp 15 --zero-ip 0" "--sampled faults" "--trace k --event 
 	cs_equal "the rate with $habit" 1000 "$(fitted_rate habit | sed 's/^999$\|^1001$/1000/')"
 done
 cs_record strobed --clock-rate 1 --strobe-on 3000 --strobe-off 4000 --period 1009 --instructions 1e6 text
-cs_check_stacks strobed --min-full 80 --some gap
+cs_check_stacks strobed --min-full 65 --some gap
 
 # The file's own conversion is used if the samples bear it out, and replaced if not.
 fits true

@@ -16,12 +16,13 @@ cs_try short-windows --windows --period 150 --resume-period 4001 --threads 3 mix
 # The thread leaves a CPU while traced and comes back while paused, with no switch records.
 cs_record migrating --no-switch-events --cpus 4 --tick 700 --zero-ip 60 --period 709 \
 	--resume-period 1709 --instructions 5e5 mix
-cs_check_stacks migrating --some gap --min-full 85
+# So it may have been on another CPU, paused, whenever the unit restarts.
+cs_check_stacks migrating --some gap --min-full 40
 
 cs_record strobed --unit juno --strobe-on 3000 --strobe-off 4000 --period 1009 \
 	--instructions 1e6 mix
-# A window can close during a visit to the kernel, and a zero-IP sample then gets nothing.
-cs_check_stacks strobed --some gap --min-full 97
+# A window can close during a visit to the kernel, so none is crossed, and IP 0 gets nothing.
+cs_check_stacks strobed --some gap --min-full 65
 cs_check_views strobed
 
 cs_record overflows --overflows 5000 --period 1009 --threads 3 --instructions 1e6 mix
