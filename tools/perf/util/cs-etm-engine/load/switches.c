@@ -86,43 +86,67 @@ int cs_switch__compare(const void *left, const void *right)
 	return etm_compare(a->time, b->time) ?: etm_compare(a->type, b->type);
 }
 
-static int add_sighting(struct cs_sideband *sideband, const struct cs_cpu *cpu, pid_t tid, u64 time)
-{
-	const struct cs_switch *last = etm_array__last(&sideband->switches);
+/**
+ * struct sighting - a context packet that names a thread.
+ * @tid: the thread.
+ * @cpu: whose trace it is in.
+ * @when: the thread was there at some time in this bracket.
+ * @time: the best guess at that.
+ */
+struct sighting {
+	pid_t tid;
+	int cpu;
+	struct cs_span when;
+	u64 time;
+};
 
-	if (tid <= 0 || (last && last->tid == tid && last->time == time && last->cpu == cpu->nr))
-		return 0;
-	return etm_array__add(&sideband->switches,
-			      (struct cs_switch){ time, tid, cpu->nr, CS_SWITCH_IN });
-}
+struct sightings {
+	DECLARE_ETM_ARRAY(list, struct sighting);
+};
 
-/* Note each thread that a context packet names, at the timestamp that follows. */
-static int sight_threads(struct cs_recording *rec, struct cs_sideband *sideband,
-			 const struct cs_cpu *cpu, const struct cs_chunk *chunk,
-			 struct etm_scan *scan)
+/*
+ * A timestamp dates a sighting if the thread cannot have left in between. Any other
+ * is only known to lie between two timestamps.
+ *
+ *	--T--  A ...  B ...  T--	B was there at the second T; A, at some time before
+ */
+static int sight_threads(struct cs_recording *rec, struct sightings *all, const struct cs_cpu *cpu,
+			 const struct cs_chunk *chunk, struct etm_scan *scan)
 {
 	u64 time = cs_chunk__earliest(chunk) + (chunk->wild || !chunk->ticks);
-	size_t undated = sideband->switches.nr;
+	size_t undated = all->list.nr;
+	bool present = false;
 	struct etm_sign sign;
 
 	while (etm_scan__next(scan, &sign)) {
+		struct sighting *last = etm_array__last(&all->list);
+
 		if (sign.type == ETM_SIGN_TIMESTAMP && cs_clock__is_perfs(&rec->clock)) {
-			time = clamp(cs_clock__date(&rec->clock, chunk, sign.ticks).from, time,
-				     max(time, chunk->ceiling));
-			for (; undated < sideband->switches.nr; undated++)
-				sideband->switches.at[undated].time = time;
+			struct cs_span when = cs_clock__date(&rec->clock, chunk, sign.ticks);
+
+			time = clamp(when.from, time, max(time, chunk->ceiling));
+			if (present && undated < all->list.nr)
+				last->when.from = time;
+			for (; undated < all->list.nr; undated++) {
+				all->list.at[undated].time = time;
+				all->list.at[undated].when.to = max(time, min(when.to, chunk->ceiling));
+			}
+		} else if (sign.type == ETM_SIGN_TRACE_ON) {
+			present = false;
 		} else if (sign.type == ETM_SIGN_CONTEXT) {
 			pid_t tid = cs_recording__tid(rec, &sign.context, rec->lone ? chunk->tid : -1);
+			struct sighting new = { tid, cpu->nr, { time, max(time, chunk->ceiling) }, time };
 
-			if (add_sighting(sideband, cpu, tid, time))
+			if (tid > 0 && !(present && last->tid == tid) && etm_array__add(&all->list, new))
 				return -ENOMEM;
+			present = tid > 0;
 		}
 	}
 	return 0;
 }
 
 /* A lone task's unit restarts for each slice, so the heads of the chunks name them all. */
-static int read_sightings(struct cs_recording *rec, struct cs_sideband *sideband,
+static int read_sightings(struct cs_recording *rec, struct sightings *all,
 			  const struct cs_cpu *cpu, struct cs_reader *reader)
 {
 	etm_array__for_each(&cpu->stream.chunks, chunk) {
@@ -135,7 +159,38 @@ static int read_sightings(struct cs_recording *rec, struct cs_sideband *sideband
 		if (err)
 			return err;
 		etm_scan__init(&scan, &cpu->unit, bytes, size);
-		if (sight_threads(rec, sideband, cpu, chunk, &scan))
+		if (sight_threads(rec, all, cpu, chunk, &scan))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int compare_sightings(const void *left, const void *right)
+{
+	const struct sighting *a = left, *b = right;
+
+	return etm_compare(a->tid, b->tid) ?: etm_compare(a->when.from, b->when.from);
+}
+
+/*
+ * If a thread's brackets on two CPUs overlap, the order of its stays is not known.
+ * That is as bad as a time for which some CPU's trace cannot be found.
+ */
+static int doubt_overlaps(struct cs_recording *rec, struct sightings *all)
+{
+	const struct sighting *at = all->list.at, *end = at + all->list.nr;
+
+	etm_array__sort(&all->list, compare_sightings);
+	while (at < end) {
+		struct sighting group = *at;
+		bool mixed = false;
+
+		for (; at < end && at->tid == group.tid && at->when.from <= group.when.to; at++) {
+			group.when.to = max(group.when.to, at->when.to);
+			mixed |= at->cpu != group.cpu;
+		}
+		if (mixed && cs_timeset__add(&rec->anywhere.sets[CS_TIMES_UNSYNCED], group.when.from,
+					     group.when.to))
 			return -ENOMEM;
 	}
 	return 0;
@@ -143,6 +198,7 @@ static int read_sightings(struct cs_recording *rec, struct cs_sideband *sideband
 
 static int derive_switches(struct cs_recording *rec, struct cs_sideband *sideband)
 {
+	struct sightings all = {};
 	struct cs_reader reader = {};
 	size_t nr_streams = 0;
 	int err = 0;
@@ -151,7 +207,14 @@ static int derive_switches(struct cs_recording *rec, struct cs_sideband *sideban
 		nr_streams += rec->cpus.at[i]->stream.chunks.nr > 0;
 
 	for (size_t i = 0; !err && nr_streams > 1 && i < rec->nr_numbered; i++)
-		err = read_sightings(rec, sideband, rec->cpus.at[i], &reader);
+		err = read_sightings(rec, &all, rec->cpus.at[i], &reader);
+	etm_array__for_each(&all.list, seen) {
+		struct cs_switch in = { seen->time, seen->tid, seen->cpu, CS_SWITCH_IN };
+
+		err = err ?: etm_array__add(&sideband->switches, in);
+	}
+	err = err ?: doubt_overlaps(rec, &all);
+	etm_array__free(&all.list);
 	cs_reader__exit(&reader);
 	return err;
 }
