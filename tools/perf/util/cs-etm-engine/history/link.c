@@ -196,6 +196,15 @@ static bool counts(const struct search *search, pid_t tid)
 	       (search->scope != CS_SCOPE_USER || !search->at->etm.context.el);
 }
 
+/* Whether the run has no known thread, and may lie in the slice. */
+static bool may_count(const struct search *search)
+{
+	const struct cs_run_dates *when = &search->at->when;
+
+	return counts(search, -1) && !beyond_slice(search, when->start.from) &&
+	       (!search->thread || when->end.to >= current_slice(search)->in);
+}
+
 /* Leave @search->at on the thread's last run in the trace, or return why there is none. */
 static enum cs_reason search_back(struct search *search)
 {
@@ -218,10 +227,9 @@ static enum cs_reason search_back(struct search *search)
 			if (where == IN_DOUBT)
 				return CS_REASON_CPU_IN_DOUBT;
 			exhausted = where == IN_EARLIER_STAY;
-		} else if (counts(search, -1) && !beyond_slice(search, at->when.start.from) &&
-			   (!search->thread || at->when.end.to >= current_slice(search)->in)) {
-			return CS_REASON_THREAD_IN_DOUBT;
 		} else {
+			if (may_count(search))
+				return CS_REASON_THREAD_IN_DOUBT;
 			exhausted = search->thread && at->when.start.to < current_slice(search)->in;
 		}
 

@@ -4,6 +4,7 @@
 #include "util/auxtrace.h"
 #include "util/cs-etm-engine/recording/recording.h"
 #include "aux-match.h"
+#include "repeats.h"
 #include "sideband.h"
 
 /* The sink filled up or wrapped, and the unit's output went nowhere for a while. */
@@ -152,7 +153,7 @@ int cs_segments__build(struct cs_segments *segments, const struct cs_recording *
 	bool raw = seems_raw(rec, sideband);
 	size_t buffer = 0, aux = 0;
 
-	/* With AUX samples the kernel still writes AUX records, but perf copies nothing. */
+	/* With AUX samples, perf copies nothing from the buffers. */
 	if (rec->aux_samples && !sideband->buffers.nr)
 		return 0;
 
@@ -181,5 +182,5 @@ int cs_segments__build(struct cs_segments *segments, const struct cs_recording *
 	}
 
 	etm_array__sort(&segments->list, compare_segments);
-	return 0;
+	return cs_repeats__drop_segments(segments, rec, sideband);
 }

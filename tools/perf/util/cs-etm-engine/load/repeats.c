@@ -1,8 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "util/cs-etm-engine/recording/stream.h"
-#include "util/etm-decoder/frame.h"
-#include "util/etm-decoder/path.h"
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+
+#include "util/cs-etm-engine/recording/recording.h"
+#include "aux-match.h"
 #include "repeats.h"
+#include "sideband.h"
+
+/* Returns 1 if the two have the same bytes, else 0 or an error. */
+static int same_bytes(const struct cs_recording *rec, const struct cs_segment *a,
+		      const struct cs_segment *b)
+{
+	u8 left[SZ_4K], right[SZ_4K];
+
+	for (u64 at = 0; at < a->size; at += sizeof(left)) {
+		size_t size = min_t(u64, a->size - at, sizeof(left));
+		int err = cs_trace__read(rec, a->file_offset + at, left, size) ?:
+			  cs_trace__read(rec, b->file_offset + at, right, size);
+
+		if (err || memcmp(left, right, size))
+			return err;
+	}
+	return 1;
+}
+
+/* One CPU that does the same work twice makes the same bytes, if it has no timestamps. */
+static bool had_company(const struct cs_sideband *sideband, int cpu, u64 from, u64 to)
+{
+	const struct cs_toggle *toggles = sideband->toggles.at;
+	size_t nr = sideband->toggles.nr;
+
+	for (size_t at = etm_bisect(i, 0, nr, toggles[i].time <= from);
+	     at < nr && toggles[at].time <= to; at++) {
+		if (toggles[at].times == CS_TIMES_STARTS && toggles[at].cpu != cpu)
+			return true;
+	}
+	return false;
+}
+
+static int compare_toggles(const void *a, const void *b)
+{
+	return etm_compare(((const struct cs_toggle *)a)->time, ((const struct cs_toggle *)b)->time);
+}
+
+int cs_repeats__drop_segments(struct cs_segments *segments, const struct cs_recording *rec,
+			      struct cs_sideband *sideband)
+{
+	const struct cs_segment *last = NULL;
+	u64 since = 0;
+
+	if (rec->per_thread)
+		return 0;
+
+	etm_array__sort(&sideband->toggles, compare_toggles);
+	etm_array__for_each(&segments->list, segment) {
+		int same = 0;
+
+		if (segment->raw || !segment->size)
+			continue;
+		if (last && last->size == segment->size)
+			same = same_bytes(rec, last, segment);
+		if (same < 0)
+			return same;
+
+		if (same && had_company(sideband, last->cpu, since, segment->order)) {
+			segment->after = last->order;
+			segment->size = 0;
+			segment->lost_after = true;
+		} else {
+			since = last ? last->order : 0;
+			last = segment;
+		}
+	}
+	return 0;
+}
 
 /* How many of the @nr chunks at @new end with a copy of the last stamped one before them. */
 static size_t count_repeated(const struct cs_chunk *new, size_t nr, const struct cs_chunk *old,
