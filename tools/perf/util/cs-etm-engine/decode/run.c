@@ -35,6 +35,22 @@ bool cs_run__last_of(struct cs_run *run, struct cs_cache *cache, struct cs_strea
 	return false;
 }
 
+bool cs_run__just_after(struct cs_run *run, struct cs_cache *cache, struct cs_stream *stream,
+			size_t nr, u64 time)
+{
+	const struct cs_dates *dates;
+	size_t index;
+
+	if (!cs_run__last_of(run, cache, stream, nr))
+		return false;
+	if (run->when.start.from <= time)
+		return true;
+
+	dates = &cs_cache__get(cache, stream, run->chunk)->dates;
+	index = etm_bisect(i, 0, run->index, cs_dates__run(dates, i).start.from <= time);
+	return cs_run__load(run, cache, stream, run->chunk, index);
+}
+
 bool cs_run__previous(struct cs_run *run, struct cs_cache *cache)
 {
 	if (run->index)

@@ -43,6 +43,11 @@ bool cs_run__last_of(struct cs_run *run, struct cs_cache *cache, struct cs_strea
 		     size_t nr);
 
 /* Step within the stream. At its end these return false, and leave @run alone. */
+
+/* Likewise, but of the runs in that chunk that surely began after @time, take the first. */
+bool cs_run__just_after(struct cs_run *run, struct cs_cache *cache, struct cs_stream *stream,
+			size_t nr, u64 time);
+
 bool cs_run__previous(struct cs_run *run, struct cs_cache *cache);
 bool cs_run__next(struct cs_run *run, struct cs_cache *cache);
 
