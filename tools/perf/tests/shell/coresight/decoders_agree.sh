@@ -36,3 +36,17 @@ for seed in ${CS_SEEDS:-1 2 3 4 5 6 7 8}; do
 	done
 	diff native opencsd >differences || cs_fail "seed $seed: $(head differences)"
 done
+
+# A unit that speculates has atoms in flight at nearly every sync point.
+cs_record certain --threads 2 --period 1009 --sync-period 1024 --instructions 5e5 mix
+cs_python speculate certain speculating 16
+for decoder in native opencsd; do
+	cs_use_decoder "$decoder"
+	cs_check_stacks speculating
+	cs_silent speculating
+done
+
+# With the longest sync period, a chunk holds hundreds of samples.
+cs_use_decoder native
+cs_record long --sync-period 1048576 --tick 300000 --blocking 0 --period 1009 --instructions 1e6 mix
+cs_check_stacks long
