@@ -29,7 +29,7 @@ paused() {
 pause_recipe() {
 	recipe "$1" "echo 1000000 >/proc/sys/kernel/perf_event_max_sample_rate
 		echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
-		perf record $2"
+		perf record $2" warns='Dynamic interrupt throttling disabled'
 }
 
 pause_recipe pause-dense "$(paused 83503 10007) -- work syscalls 2000"
