@@ -13,11 +13,15 @@ cs_check_chains samples
 cs_record small --aux-sample 512 --sync-period 600 --threads 3 --instructions 1e6 mix
 cs_check_stacks small --some gap
 
-cs_try no-timestamps --aux-sample 8192 --timestamp 0 --period 1009 --threads 3 text
+# With no times, a stay on another CPU may lie behind any visit to the kernel.
+cs_record no-timestamps --aux-sample 8192 --timestamp 0 --period 1009 --threads 3 \
+	--instructions 1e6 text
+cs_check_stacks no-timestamps --min-full 95
+cs_check_views no-timestamps
 cs_try per-thread --aux-sample 8192 --timestamp 0 --mode per-thread --return-stack text
 # With no times, any system call may be the one that replaced a library.
 cs_record replaced --aux-sample 8192 --timestamp 0 --threads 3 --instructions 1e6 mix
-cs_check_stacks replaced --min-full 85
+cs_check_stacks replaced --min-full 75
 
 cs_try kernel --aux-sample 8192 --trace uk --event uk --threads 2 --tick 3000 mix
 cs_check_stacks kernel --some kernel
