@@ -72,7 +72,8 @@ static struct cs_path *spare_path(struct cs_cache *cache)
 {
 	struct cs_path *path;
 
-	while (cache->bytes > MAX_BYTES && cache->nr > PATHS_PER_CPU)
+	/* Samples come from each CPU in turn, so with fewer each would decode a long chunk again. */
+	while (cache->bytes > MAX_BYTES && cache->nr > PATHS_PER_CPU + cache->rec->cpus.nr)
 		drop_oldest(cache);
 
 	if (cache->nr >= SPARE_PATHS + PATHS_PER_CPU * cache->rec->cpus.nr ||
