@@ -95,11 +95,26 @@ static bool strobe_may_hide(const struct scan *scan, const struct cs_run *run)
 {
 	const struct cs_run *later = &scan->later;
 
-	/* If the kernel is traced, a strobe shows wherever it falls. */
-	if (later->stream && cs_link__seam(scan->placer->cache, run, later) == CS_SEAM_VECTOR)
+	/* If the kernel is traced, a strobe shows wherever it falls in an interrupt. */
+	if (scan->trigger->interrupt && later->stream &&
+	    cs_link__seam(scan->placer->cache, run, later) == CS_SEAM_VECTOR)
 		return false;
 	return !scan->trigger->interrupt || ran_since(scan, run) ||
 	       (!run->stream->memory && !resumes_in_sight(scan->placer->cache, run));
+}
+
+/*
+ * An interrupt that is pending at a resume is the first thing in the next window,
+ * and has the address of the samples that were taken just before, in the dark.
+ */
+static bool may_follow_resume(const struct scan *scan, const struct cs_run *run)
+{
+	const struct cs_recording *rec = scan->placer->cache->rec;
+	const struct cs_chunk *chunk = &run->stream->chunks.at[run->chunk];
+
+	return rec->pausing &&
+	       cs_timeset__next(&run->stream->cpu->coverage.sets[CS_TIMES_RESUMES], scan->time) <=
+	       min(run->when.start.to, cs_clock__date(&rec->clock, chunk, chunk->ticks).to);
 }
 
 /* The trace does not show the end of the exception that ends @run. Did it last until now? */
@@ -113,6 +128,8 @@ static enum cs_reason check_lasted(const struct scan *scan, const struct cs_run 
 	/* A sample's own trace runs up to the sample, unless the unit was paused. */
 	if (run->stream->memory)
 		return cs_coverage__left_paused(run->stream->cpu, scan->time);
+	if (may_follow_resume(scan, run))
+		return CS_REASON_PAUSED;
 	/* A unit that sent no sync point stayed on. */
 	if (scan->later.stream && scan->later.chunk == run->chunk)
 		return CS_REASON_NONE;
@@ -391,6 +408,11 @@ static enum cs_reason scan_cpus(struct scan *scan)
 
 	if (sample->aux_sample.size)
 		return scan_aux(scan, cpu ?: rec->cpus.at[0]);
+
+	/* A thread that entered the kernel on another CPU is not sighted here until it leaves. */
+	if (!rec->has_switches && !scan->trigger->interrupt && cpu && slice >= 0 &&
+	    thread->slices.at[slice].cpu != cpu)
+		return CS_REASON_CPU_IN_DOUBT;
 
 	/* A sample with a kernel IP can come between a switch and its record. */
 	if (rec->has_switches && slice >= 0 && scan->trigger->from_user)
