@@ -104,7 +104,8 @@ def gaps(p: Picker) -> None:
         p.add(20, "--lost-exec {}", [1000, 1000000])
     if p.has("--mode system-wide") and not p.has("--cpus 1"):
         p.add(30, "--traced-cpus {}", [1, 2])
-    if p.has("--sink shared"):
+    # The races need tasks on two CPUs.
+    if p.has("--sink shared") and p.has("--threads", "--forks") and not p.has("--cpus 1"):
         p.add(25, "--sink-{} {}", ["drops", "repeats"], [2, 6])
     if p.has("--unit", "--sink", "--truncate") or not p.add(12, "--aux-sample {}", [512, 8192]):
         p.add(7, "--snapshot {}", [2000, 8000])
