@@ -25,8 +25,10 @@ bool etm_fuzz__frames(const u8 *bytes, size_t size)
 	size_t batch = min_t(size_t, size, ETM_FRAME_BATCH), done[ETM_NR_IDS] = {};
 	unsigned int id;
 
-	whole.id = ETM_ID_NONE;
-	single.id = ETM_ID_NONE;
+	whole.find_wiped = true;
+	single.find_wiped = true;
+	etm_unframer__reset(&whole);
+	etm_unframer__reset(&single);
 	etm_unframer__run(&whole, bytes, &batch);
 
 	for (size_t at = 0; at + ETM_FRAME_SIZE <= batch; at += ETM_FRAME_SIZE) {
