@@ -193,7 +193,10 @@ static int read_throttle(struct reader *reader, const struct perf_record_throttl
 		return 0;
 	if (!event->stream_id)
 		return etm_array__add(&reader->sideband->marks, (struct cs_mark){ event->time, on });
-	return on ? 0 : add_toggle(reader, CS_TIMES_THROTTLED, sample, time);
+	/* An AUX sample holds only the trace since the last start, so none spans the gap. */
+	if (on || reader->rec->aux_samples)
+		return 0;
+	return add_toggle(reader, CS_TIMES_THROTTLED, sample, time);
 }
 
 static int read_parsed(struct reader *reader, union perf_event *event,
