@@ -71,7 +71,7 @@ one_window_in_each_sample() {
 
 driver_recipe aux-pause "perf record --aux-sample -e '{cs_etm/aux-action=start-paused/u,\
 cycles/aux-action=resume,period=4001,aux-sample-size=0/u,cycles/aux-action=pause,period=6007/u}' -- \
-	work spin 200" check='one_window_in_each_sample; score --whole 0'
+	work spin 200" check='one_window_in_each_sample; score --whole 0 --lit 20'
 driver_recipe aux-etr "! perf record $(sampled 100003) -- work spin 1" boards=etr \
 	check=true says='cannot put trace in samples' may_say='aux-action, instead'
 
@@ -109,7 +109,8 @@ driver_recipe throttle-aux "$(throttled "$(sampled 10007) -- work spin 5000")" \
 # With the kernel's cycles counted, an NMI can come in the handler of this small buffer.
 driver_recipe throttle-nmi \
 	"$(throttled "-m,32K -e '{cs_etm//u,cycles/period=10007/}' -- work spin 5000")" \
-	boot="$CORTEX_A710_WITH_NMI" check='goes_on_after_throttling; score --whole 80 --lit 20'
+	boot="$CORTEX_A710_WITH_NMI" check='goes_on_after_throttling; score --whole 80 --lit 20' \
+	may_say='AUX data lost'
 
 # Snapshots. Each migration starts a session, which takes a page, so the buffer wraps.
 
@@ -121,6 +122,6 @@ traces_every_session() {
 SNAPSHOT="-m,256K -Se -e cs_etm//u -e cycles/period=5003/u -- work migrate 200"
 
 driver_recipe snapshot-n2 "perf record --per-thread $SNAPSHOT" boot=$NEOVERSE_N2 \
-	check='traces_every_session; score --whole 0'
+	check='traces_every_session; score --whole 0 --lit 5'
 driver_recipe snapshot-a710 "perf record $SNAPSHOT" boot="$CORTEX_A710_WITH_NMI" \
 	check='traces_every_session; score --whole 0 --lit 5'
