@@ -121,7 +121,8 @@ enum cs_reason cs_coverage__passage(const struct cs_recording *rec,
 	/* A slice can be all in the kernel. But it can also be all paused, or overwritten. */
 	if (passage->empty_slice && cs_recording__is_partial(rec))
 		return CS_REASON_NOT_KEPT;
-	if (passage->synced && was_disabled(rec, passage))
+	/* This unit may have stayed on while the thread was away, on a CPU whose unit was off. */
+	if ((passage->synced || !(passage->held || rec->lone)) && was_disabled(rec, passage))
 		return CS_REASON_DISABLED;
 
 	/* A lone task's unit restarts whenever the task comes back. */
