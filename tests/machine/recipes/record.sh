@@ -71,8 +71,16 @@ check_each_file() {
 recipe offline "online=/sys/devices/system/cpu/cpu1/online
 	perf record -a $USER_TRACE -- bash -c \"taskset 2 work spin 20
 		echo 0 >\$online; echo 1 >\$online; taskset 1 work migrate 300\"" \
-	says='CPU 1 went offline' says='after the last that was saved' \
-	score='--whole 0 --lit 10'
+	says='CPU 1 went offline' says='after the last that was saved' check=check_offline
+
+# Each call of sched_setaffinity() on CPU 0 returns on CPU 1, so no stack may pass through one.
+check_offline() {
+	score --whole 0 --lit 10
+	decode script --itrace=L --cpu 0 --comms work -F brstacksym >stacks
+	grep -q ' sched_setaffinity' stacks
+	! grep -q ' sched_setaffinity.*/sched_setaffinity[^/ ]*+0x0/' stacks
+}
+
 recipe offline-task "online=/sys/devices/system/cpu/cpu1/online
 	perf record $USER_TRACE -- bash -c \"work migrate 100
 		echo 0 >\$online; echo 1 >\$online; work migrate 100\""
