@@ -125,3 +125,7 @@ recipe long-slice-larger "perf record -m,8M $USER_TRACE -- work spin 2000" board
 	boot="$SAME_CLOCK" score='--itrace L64T'
 recipe long-slice-paused "perf record -m,1M $(paused 83503 10007) -- work spin 2000" boards=etr \
 	boot="$SAME_CLOCK" score='--itrace L64T --lit 5'
+
+# With no preset, the one window of a short program closes before its first sample.
+recipe strobed-in-vain "perf record -e cs_etm/autofdo/u -e cycles/period=101917/u -- work spin 300" \
+	says='No sample got a history from the strobed trace' check='decode script --itrace=L >/dev/null'

@@ -28,6 +28,8 @@
  * @stacks: the sample's, and one to compare with it.
  * @callchains: likewise.
  * @unplaceable: the events that have been named as such.
+ * @any_sample: some sample has wanted a history.
+ * @any_placed: some sample has got one.
  * @counts: the samples that wanted a history, by why they got none.
  */
 struct cs_attach {
@@ -39,6 +41,8 @@ struct cs_attach {
 	struct branch_stack *stacks[2];
 	struct ip_callchain *callchains[2];
 	struct hashmap unplaceable;
+	bool any_sample;
+	bool any_placed;
 	struct cs_counts counts;
 };
 
@@ -291,6 +295,8 @@ int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
 	}
 
 	attach->counts.of[is_past_the_end(attach->rec, sample, lack) ? CS_REASON_UNSAVED : lack]++;
+	attach->any_sample = true;
+	attach->any_placed |= stack->nr || (wants_calls && placed);
 	sample->cpu = recorded_cpu;
 	return err ?: attach->placer.cache->err;
 }
@@ -302,6 +308,11 @@ void cs_attach__thread_exit(struct cs_attach *attach, pid_t tid)
 
 void cs_attach__summarize(const struct cs_attach *attach)
 {
+	if (attach->rec->strobed && attach->any_sample && !attach->any_placed)
+		ui__warning(CS_PREFIX "No sample got a history from the strobed trace.\n"
+			    "  A window that closes during an interrupt does not show which sample it was for.\n"
+			    "  Record with pause and resume (aux-action) instead.\n");
+
 	cs_counts__warn_lacking(&attach->counts,
 				attach->nr_branches ? "branch history" : "call chain");
 }
