@@ -221,7 +221,7 @@ static enum cs_reason scan_stream(struct scan *scan, struct cs_stream *stream)
 
 	scan->resumed = CS_TIME_MAX;
 	scan->later.stream = NULL;
-	for (bool more = cs_run__last_of(&run, cache, stream, nr_chunks); more;
+	for (bool more = cs_run__just_after(&run, cache, stream, nr_chunks, scan->time); more;
 	     more = cs_run__previous(&run, cache)) {
 		if (nr_chunks - run.chunk > MAX_CHUNKS) {
 			give_up(scan, CS_REASON_AMBIGUOUS, &result);
