@@ -130,8 +130,9 @@ static enum cs_reason check_lasted(const struct scan *scan, const struct cs_run 
 		return cs_coverage__left_paused(run->stream->cpu, scan->time);
 	if (may_follow_resume(scan, run))
 		return CS_REASON_PAUSED;
-	/* A unit that sent no sync point stayed on. */
-	if (scan->later.stream && scan->later.chunk == run->chunk)
+	/* A unit that sent no sync point stayed on. But the handler's trace may end in a pause. */
+	if (scan->later.stream && scan->later.chunk == run->chunk &&
+	    !(cache->rec->pausing && scan->later.etm.context.el))
 		return CS_REASON_NONE;
 	return cs_coverage__since(cache->rec, run->stream->cpu, run->when.end.from, scan->time);
 }

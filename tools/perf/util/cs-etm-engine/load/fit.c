@@ -115,6 +115,9 @@ static int judge_conversion(struct cs_evidence *evidence)
 	if (!err && !cs_tally__is_clean(&probes, evidence->rec)) {
 		err = fit_feeds(&trial) ?: cs_sketch__tally(evidence, &records);
 		forget_timelines(evidence);
+		/* With no addresses, nothing can show that a gap is to blame, and not the clock. */
+		if (!err && !hashmap__size(&evidence->witnesses->groups))
+			probes.misses += probes.dark;
 	}
 	cs_check__judge(&evidence->rec->clock, &probes, &trial.tally, &records);
 	return err;
