@@ -110,14 +110,18 @@ static int judge_conversion(struct cs_evidence *evidence)
 		.reach = TRIAL_CHUNKS,
 	};
 	struct cs_tally probes = cs_check__probe(evidence), records = {};
+	bool any_address = false;
 	int err = evidence->err;
 
-	if (!err && !cs_tally__is_clean(&probes, evidence->rec)) {
+	etm_array__for_each(&evidence->witnesses->list, witness)
+		any_address |= !!witness->address;
+	/* With no addresses a hit may be chance, and nothing shows that a gap is to blame. */
+	if (!any_address)
+		probes.misses += probes.dark;
+
+	if (!err && (!any_address || !cs_tally__is_clean(&probes, evidence->rec))) {
 		err = fit_feeds(&trial) ?: cs_sketch__tally(evidence, &records);
 		forget_timelines(evidence);
-		/* With no addresses, nothing can show that a gap is to blame, and not the clock. */
-		if (!err && !hashmap__size(&evidence->witnesses->groups))
-			probes.misses += probes.dark;
 	}
 	cs_check__judge(&evidence->rec->clock, &probes, &trial.tally, &records);
 	return err;
