@@ -16,6 +16,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import truth
+from check_profile import BRANCHES
 
 # The only way that each leaf function is reached.
 CONTEXTS = {
@@ -115,6 +116,8 @@ def main():
     parser.add_argument("base", type=lambda text: int(text, 16), help="the program's load address")
     parser.add_argument("--from-machine", type=Path, metavar="FILE",
                         help="take the truth from what the emulated machine's score.py saved")
+    parser.add_argument("--whole-path", action="store_true",
+                        help="the profile is of every branch, and not of samples")
     args = parser.parse_args()
 
     true_counts, read_profile = KINDS[args.kind]
@@ -122,6 +125,10 @@ def main():
     if args.from_machine:
         samples = json.loads(args.from_machine.read_text(),
                              object_hook=lambda fields: SimpleNamespace(**fields))
+    elif args.whole_path:
+        taken = [(step.source, step.target) for step in truth.path(args.recording)
+                 if step.kind in BRANCHES]
+        samples = [SimpleNamespace(ip=0, branches=taken[::-1], recoverable=len(taken))]
     else:
         samples = truth.samples(args.recording)
     expected = dict(true_counts(program, samples))

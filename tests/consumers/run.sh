@@ -47,6 +47,42 @@ follow() {
 
 WINDOWS=(--period 701 --resume-period 2503)
 
+# A second thread could stop between a call and the first instruction of the function.
+EXACT=(--path --period 0 --threads 1)
+
+ranges_in_plt() {
+	local start size kind first count total=0
+
+	read -r size start < <(llvm-objdump -h app | awk '$2 == ".plt" { print $3, $4 }')
+	while read -r kind first _ count; do
+		if [[ $kind == F ]] && ((0x$first >= 0x$start && 0x$first < 0x$start + 0x$size)); then
+			total=$((total + count))
+		fi
+	done <counts/app.bolt
+	echo "$total"
+}
+
+test_exact_profgen() {
+	local COUNTS_FLAGS=(--whole-path)
+
+	follow "Every branch for clang" "${EXACT[@]}"
+	check_sample_profile flat
+}
+
+test_exact_bolt() {
+	local COUNTS_FLAGS=(--whole-path)
+
+	follow "Every branch for BOLT" "${EXACT[@]}"
+	check_bolt "$(ranges_in_plt)"
+}
+
+test_exact_autofdo() {
+	local COUNTS_FLAGS=(--whole-path)
+
+	follow "Every branch for AutoFDO" "${EXACT[@]}"
+	check_sample_profile flat
+}
+
 test_profgen_flat() {
 	follow "A flat profile"
 	check_sample_profile flat

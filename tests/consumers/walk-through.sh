@@ -39,8 +39,9 @@ check_sample_profile() {
 	grep -E '"branch_weights", i32 [0-9]{3,}' app.ll
 }
 
+# check_bolt [MISMATCHES]
 check_bolt() {
-	grep -F 'traces mismatching disassembled function contents: 0 ' log
+	grep -F "traces mismatching disassembled function contents: ${1:-0} " log
 	grep -E 'reordering modified layout of [1-9]' log
 	counts bolt app.fdata
 }

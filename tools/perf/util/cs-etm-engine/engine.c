@@ -7,6 +7,8 @@
 #include "util/cs-etm-engine/load/load.h"
 #include "util/cs-etm-engine/load/records.h"
 #include "util/cs-etm-engine/output/attach.h"
+#include "util/cs-etm-engine/output/profile/convert.h"
+#include "util/cs-etm-engine/output/profile/counter.h"
 #include "util/cs-etm-engine/output/synth.h"
 #include "util/data.h"
 #include "util/evlist.h"
@@ -20,6 +22,7 @@ struct cs_engine {
 	struct cs_cache cache;
 	struct cs_attach *attach;	/* NULL without L or G */
 	struct cs_synth *synth;		/* NULL without i, b or e */
+	struct cs_counter *counter;	/* borrowed; NULL unless profiles are being made */
 	struct cs_resident resident;
 };
 
@@ -76,11 +79,12 @@ static int explain(int err)
 static int start(struct cs_engine *engine, const struct cs_engine_params *params)
 {
 	const struct itrace_synth_opts *opts = params->opts;
+	struct cs_counter *counter = cs_convert__counter(params->session);
 	int err;
 
 	cs_recording__init(&engine->rec, params->session);
 	cs_cache__init(&engine->cache, &engine->rec);
-	if (opts->dont_decode || (!attaches(opts) && !synthesizes(opts)))
+	if (opts->dont_decode || (!attaches(opts) && !synthesizes(opts) && !counter))
 		return 0;
 
 	err = choose_back_end(&engine->cache.decoder) ?: cs_recording__load(&engine->rec, params);
@@ -96,6 +100,10 @@ static int start(struct cs_engine *engine, const struct cs_engine_params *params
 	if (!err && synthesizes(opts)) {
 		engine->synth = cs_synth__new(&engine->cache, params);
 		err = engine->synth ? 0 : -ENOMEM;
+	}
+	if (!err && counter) {
+		err = cs_counter__start(counter, &engine->cache);
+		engine->counter = counter;
 	}
 	return err;
 }
@@ -167,6 +175,8 @@ int cs_engine__event(struct cs_engine *engine, union perf_event *event,
 	}
 	if (!err && engine->attach && event->header.type == PERF_RECORD_SAMPLE)
 		err = cs_attach__sample(engine->attach, sample);
+	if (!err && engine->counter && event->header.type == PERF_RECORD_SAMPLE)
+		err = cs_counter__sample(engine->counter, sample);
 	return explain(err);
 }
 
@@ -188,6 +198,8 @@ int cs_engine__flush(struct cs_engine *engine)
 {
 	int err = engine->synth ? cs_synth__finish(engine->synth) : 0;
 
+	if (!err && engine->counter)
+		err = cs_counter__finish(engine->counter);
 	if (engine->attach)
 		cs_attach__summarize(engine->attach);
 	return explain(err);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The engine for ETMv4 and ETE trace: all that cs-etm.c needs to know of it.
- * It attaches history to recorded samples and synthesizes new ones.
+ * It attaches history to recorded samples, synthesizes new ones, and counts profiles.
  * cs-etm.c keeps the metadata, packet dumps, and ETMv3 and PTM.
  */
 #ifndef __PERF_CS_ENGINE_H

@@ -1,0 +1,443 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Streams are counted one after another, though a thread moves between them. So the
+ * range that ends a run is counted at once, as if it ended there. A run that turns
+ * out to go on from it takes that count back, and counts the longer range.
+ */
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "ui/progress.h"
+#include "util/cs-etm-engine/history/link.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "util/time-utils.h"
+#include "counter.h"
+
+/* Exceptions nest only a few deep, but each preempted thread leaves a range behind. */
+#define MAX_SUSPENDED	64
+
+/* Two samples that share no more bytes than this share no sync point with its address. */
+#define MAX_COINCIDENCE	16
+
+/* The offsets @start to @last of @binary ran. Unless @target is NULL, a branch led on to @to. */
+struct edge {
+	struct cs_binary *binary, *target;
+	u64 start, last, to;
+	s64 count;
+};
+
+struct excerpt {
+	size_t size;
+	u8 bytes[];
+};
+
+static size_t hash_edge(long key, void *ctx __maybe_unused)
+{
+	const struct edge *edge = (const void *)key;
+
+	return (size_t)edge->binary + (edge->start * 8191 + edge->last) * 8191 + edge->to;
+}
+
+static bool equal_edges(long left, long right, void *ctx __maybe_unused)
+{
+	return !memcmp((const void *)left, (const void *)right, offsetof(struct edge, count));
+}
+
+int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache)
+{
+	if (counter->nr_times && cache->rec->clock.kind != CS_CLOCK_PERF) {
+		pr_err(CS_PREFIX "--time needs trace whose timestamps give perf's time, and this has none.\n");
+		return -EINVAL;
+	}
+
+	counter->cache = cache;
+	cache->code.need_kernel = true;
+	cs_binaries__init(&counter->binaries, &cache->code);
+	hashmap__init(&counter->edges, hash_edge, equal_edges, NULL);
+	cs_hashmap__init(&counter->excerpts);
+	etm_array__for_each(&cache->rec->cpus, cpu)
+		counter->buffered |= !!(*cpu)->stream.chunks.nr;
+	return 0;
+}
+
+static void free_values(struct hashmap *map)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	hashmap__for_each_entry(map, entry, bucket)
+		free(entry->pvalue);
+	hashmap__clear(map);
+}
+
+void cs_counter__exit(struct cs_counter *counter)
+{
+	free_values(&counter->edges);
+	free_values(&counter->excerpts);
+	etm_array__free(&counter->suspended);
+	cs_binaries__exit(&counter->binaries);
+}
+
+static int failure(const struct cs_counter *counter)
+{
+	return counter->err ?: counter->binaries.err ?: counter->cache->err;
+}
+
+static const struct cs_window *window_at(struct cs_counter *counter, const struct cs_run *run,
+					 u64 address)
+{
+	const size_t room = ARRAY_SIZE(counter->windows);
+	struct cs_window *window;
+
+	for (size_t i = 0; i < min(counter->nr_windows, room); i++) {
+		window = &counter->windows[i];
+		if (address >= window->start && address <= window->last)
+			return window;
+	}
+	window = &counter->windows[counter->nr_windows++ % room];
+	*window = cs_binaries__find(&counter->binaries, run, address);
+	return window;
+}
+
+/* Add @count to the range from @start to @last, and to @branch if that ends it. */
+static void add(struct cs_counter *counter, const struct cs_run *run, u64 start, u64 last,
+		const struct etm_branch *branch, int count)
+{
+	const struct cs_window *window = window_at(counter, run, last);
+	struct edge key = { .binary = window->binary }, *edge;
+
+	if (window->binary->file) {
+		key.last = window->offset + (last - window->start);
+		key.start = key.last - min(last - start, key.last);
+	}
+	if (branch && branch->insn != ETM_INSN_ERET) {
+		window = window_at(counter, run, branch->to);
+		key.target = window->binary;
+		key.to = key.target->file ? window->offset + (branch->to - window->start) : 0;
+	}
+
+	if (!hashmap__find(&counter->edges, &key, &edge)) {
+		edge = memdup(&key, sizeof(key));
+		if (!edge || hashmap__add(&counter->edges, edge, edge)) {
+			free(edge);
+			counter->err = -ENOMEM;
+			return;
+		}
+	}
+	edge->count += count;
+}
+
+/* Whether the point after @insn instructions of @run's path counts. */
+static bool in_time(struct cs_counter *counter, const struct cs_run *run, u32 insn)
+{
+	u32 stamp = run->etm.first_stamp;
+	const struct cs_path *path;
+
+	if (!counter->nr_times)
+		return true;
+
+	path = cs_cache__get(counter->cache, run->stream, run->chunk);
+	return path->chunk &&
+	       !perf_time__ranges_skip_sample(counter->times, counter->nr_times,
+					      cs_dates__estimate(&path->dates, &run->etm, insn, &stamp));
+}
+
+static bool is_empty(const struct cs_run *run)
+{
+	return run->etm.end_insn == run->etm.first_insn;
+}
+
+/* The range of user code that @run goes on with. Its start is 0 if there is none. */
+static struct cs_open_range find_open_range(struct cs_counter *counter, const struct cs_run *run)
+{
+	struct cs_open_range open = {};
+	struct cs_run later = *run;
+	struct cs_link link;
+	const struct cs_run *earlier = &link.earlier;
+
+	for (;; later = *earlier) {
+		const struct etm_branch *branch = NULL;
+		const struct etm_path *path;
+
+		cs_link__find(&link, counter->cache, CS_SCOPE_USER, &later);
+		if (link.cut || link.vector || (run->stream->memory && earlier->stream != run->stream))
+			return open;
+		if (is_empty(earlier))
+			continue;
+
+		path = cs_run__path(earlier, counter->cache);
+		if (counter->cache->err)
+			return open;
+		if (earlier->etm.end_branch > earlier->etm.first_branch)
+			branch = &path->branches.at[earlier->etm.end_branch - 1];
+		if (branch && branch->insns == earlier->etm.end_insn)
+			return open;
+
+		open.start = branch ? branch->to : earlier->etm.start;
+		if (!open.last) {
+			open.last = earlier->etm.last;
+			open.counted = in_time(counter, earlier, earlier->etm.end_insn);
+		}
+		if (branch)
+			return open;
+	}
+}
+
+/* Count @run, which goes on from @open. Returns the range that it leaves open. */
+static struct cs_open_range count_run(struct cs_counter *counter, const struct cs_run *run,
+				      struct cs_open_range open)
+{
+	const struct etm_path *path = cs_run__path(run, counter->cache);
+	u64 start = open.start ?: run->etm.start;
+	u32 insns = run->etm.first_insn;
+
+	if (is_empty(run) || counter->cache->err)
+		return open;
+	if (open.start && open.counted)
+		add(counter, run, open.start, open.last, NULL, -1);
+
+	for (u32 i = run->etm.first_branch; i < run->etm.end_branch; i++) {
+		const struct etm_branch *branch = &path->branches.at[i];
+
+		if (in_time(counter, run, branch->insns))
+			add(counter, run, start, branch->from, branch, 1);
+		else
+			counter->untimely++;
+		start = branch->to;
+		insns = branch->insns;
+	}
+	if (insns == run->etm.end_insn)
+		return (struct cs_open_range){};
+
+	open = (struct cs_open_range){ start, run->etm.last, run->etm.end, run->tid,
+				       in_time(counter, run, run->etm.end_insn) };
+	if (open.counted)
+		add(counter, run, start, open.last, NULL, 1);
+	return open;
+}
+
+/* A handler runs between two parts of a range of the kernel's, as between a call and its return. */
+static struct cs_open_range resume(struct cs_counter *counter, const struct cs_run *run)
+{
+	for (size_t i = counter->suspended.nr; i--;) {
+		struct cs_open_range *at = &counter->suspended.at[i], open = *at;
+
+		if (open.tid == run->tid && open.next == run->etm.start) {
+			memmove(at, at + 1, (--counter->suspended.nr - i) * sizeof(*at));
+			return open;
+		}
+	}
+	return (struct cs_open_range){};
+}
+
+static void suspend(struct cs_counter *counter, struct cs_open_range open)
+{
+	if (counter->suspended.nr == MAX_SUSPENDED)
+		memmove(counter->suspended.at, counter->suspended.at + 1,
+			--counter->suspended.nr * sizeof(open));
+	if (etm_array__add(&counter->suspended, open))
+		counter->err = -ENOMEM;
+}
+
+static bool ends_with_eret(struct cs_counter *counter, const struct cs_run *run)
+{
+	const struct etm_path *path = cs_run__path(run, counter->cache);
+
+	return !counter->cache->err && run->etm.end_branch > run->etm.first_branch &&
+	       path->branches.at[run->etm.end_branch - 1].insn == ETM_INSN_ERET;
+}
+
+static void count_gap(struct cs_counter *counter, const struct cs_run *run)
+{
+	enum cs_reason reason = cs_reason__of_end(run->etm.how);
+
+	/* Trace that is kept in part starts and ends in the middle by design. */
+	if (reason == CS_REASON_LOST_TRACE && (counter->cache->rec->snapshot || run->stream->memory))
+		return;
+	if (cs_reason__gap(reason) && in_time(counter, run, run->etm.end_insn))
+		window_at(counter, run, run->etm.end)->binary->gaps[reason]++;
+}
+
+static void count_stream(struct cs_counter *counter, struct cs_stream *stream,
+			 struct ui_progress *progress)
+{
+	struct cs_cache *cache = counter->cache;
+	struct cs_run run, before = {};
+	struct cs_open_range open = {};
+	bool returned = false;
+
+	for (size_t chunk = 0; chunk < stream->chunks.nr && !failure(counter) && !session_done();
+	     chunk++) {
+		for (size_t i = 0; cs_run__load(&run, cache, stream, chunk, i); i++, before = run) {
+			enum cs_seam seam = before.stream ? cs_link__seam(cache, &before, &run) :
+							    CS_SEAM_BREAK;
+
+			if (seam == CS_SEAM_BREAK)
+				counter->suspended.nr = 0;
+			if (seam == CS_SEAM_VECTOR && before.etm.context.el && open.start)
+				suspend(counter, open);
+
+			if (!run.etm.context.el && !is_empty(&run))
+				open = find_open_range(counter, &run);
+			else if (!run.etm.context.el || seam != CS_SEAM_FLOWS)
+				open = (struct cs_open_range){};
+			else if (returned)
+				open = resume(counter, &run);
+
+			counter->nr_windows = 0;
+			open = count_run(counter, &run, open);
+			count_gap(counter, &run);
+			returned = ends_with_eret(counter, &run);
+		}
+		if (progress)
+			ui_progress__update(progress, 1);
+	}
+}
+
+/* Samples that come close together copy some of the same bytes. Returns how many may be so. */
+static size_t find_overlap(struct cs_counter *counter, long buffer, const struct aux_sample *aux)
+{
+	struct excerpt *now = malloc(sizeof(*now) + aux->size), *before = NULL;
+	size_t overlap = 0, longest = MAX_COINCIDENCE;
+
+	if (!now || hashmap__set(&counter->excerpts, buffer, now, NULL, &before)) {
+		free(now);
+		counter->err = -ENOMEM;
+		return 0;
+	}
+	now->size = aux->size;
+	memcpy(now->bytes, aux->data, aux->size);
+
+	/* The padding in front differs, so look for the end of the earlier sample alone. */
+	for (size_t end = now->size; before && end > longest; end--) {
+		size_t same = 0, limit = min(end, before->size);
+
+		while (same < limit && now->bytes[end - 1 - same] == before->bytes[before->size - 1 - same])
+			same++;
+		if (same > longest) {
+			longest = same;
+			overlap = end;
+		}
+	}
+	free(before);
+	return overlap;
+}
+
+int cs_counter__sample(struct cs_counter *counter, const struct perf_sample *sample)
+{
+	struct cs_cache *cache = counter->cache;
+	const struct cs_recording *rec = cache->rec;
+	const struct aux_sample *aux = &sample->aux_sample;
+	u64 time = cs_clock__record_time(&rec->clock, sample);
+	struct cs_chunk like = { .ceiling = time ?: CS_TIME_MAX, .tid = sample->tid };
+	struct cs_stream stream = {};
+	size_t skip;
+
+	if (!aux->size || counter->buffered)
+		return 0;
+
+	stream.cpu = cs_recording__cpu(rec, sample->cpu) ?: cs_recording__cpu_of(rec, sample->tid, time) ?:
+		     rec->cpus.at[0];
+	skip = find_overlap(counter, rec->per_thread ? (long)sample->tid : stream.cpu->nr, aux);
+	counter->err = counter->err ?:
+		       cs_stream__borrow(&stream, aux->data + skip, aux->size - skip, like) ?:
+		       cs_dates__stream(&rec->clock, &stream);
+	count_stream(counter, &stream, NULL);
+	cs_cache__forget(cache, &stream);
+	etm_array__free(&stream.chunks);
+	return failure(counter);
+}
+
+static int add_pair(struct cs_pairs *pairs, u64 first, u64 last, u64 count)
+{
+	return etm_array__add(&pairs->list, (struct cs_pair){ first, last, count });
+}
+
+/* Some cores, such as Neoverse N1, trace a jump to the next instruction as not taken. */
+static bool jumps_to_next(const struct cs_binary *binary, u64 offset)
+{
+	s32 distance = 0;
+	enum etm_insn insn;
+	__le32 opcode;
+
+	if (cs_file__read(binary->file, offset, &opcode, sizeof(opcode)) != sizeof(opcode))
+		return false;
+	insn = a64__classify(le32_to_cpu(opcode), &distance);
+	return (insn == ETM_INSN_JUMP || insn == ETM_INSN_CALL) && distance == 1;
+}
+
+static int hand_out(const struct edge *edge)
+{
+	struct cs_binary *binary = edge->binary, *target = edge->target;
+	u64 start = edge->start, count = edge->count;
+
+	binary->taken += target ? count : 0;
+	if (target && target != binary && target->file &&
+	    add_pair(&target->branches, CS_OUTSIDE, edge->to, count))
+		return -ENOMEM;
+	if (!binary->file)
+		return 0;
+
+	for (u64 at = start; at + !!target <= edge->last; at += A64_INSN_SIZE) {
+		if (!jumps_to_next(binary, at))
+			continue;
+		if (add_pair(&binary->ranges, start, at, count) ||
+		    add_pair(&binary->branches, at, at + A64_INSN_SIZE, count))
+			return -ENOMEM;
+		binary->taken += count;
+		start = at + A64_INSN_SIZE;
+	}
+	if (start <= edge->last && add_pair(&binary->ranges, start, edge->last, count))
+		return -ENOMEM;
+	return target ? add_pair(&binary->branches, edge->last,
+				 target == binary ? edge->to : CS_OUTSIDE, count) : 0;
+}
+
+static int compare_pairs(const void *left, const void *right)
+{
+	const struct cs_pair *a = left, *b = right;
+
+	return etm_compare(a->first, b->first) ?: etm_compare(a->last, b->last);
+}
+
+static void merge(struct cs_pairs *pairs)
+{
+	size_t nr = 0;
+
+	etm_array__sort(&pairs->list, compare_pairs);
+	etm_array__for_each(&pairs->list, pair) {
+		if (nr && !compare_pairs(pair, &pairs->list.at[nr - 1]))
+			pairs->list.at[nr - 1].count += pair->count;
+		else
+			pairs->list.at[nr++] = *pair;
+	}
+	pairs->list.nr = nr;
+}
+
+int cs_counter__finish(struct cs_counter *counter)
+{
+	const struct cs_recording *rec = counter->cache->rec;
+	struct hashmap_entry *entry;
+	struct ui_progress progress;
+	size_t bucket, total = 0;
+
+	etm_array__for_each(&rec->cpus, cpu)
+		total += (*cpu)->stream.chunks.nr;
+	ui_progress__init(&progress, total ?: 1, "Counting branches...");
+	etm_array__for_each(&rec->cpus, cpu)
+		count_stream(counter, &(*cpu)->stream, &progress);
+	ui_progress__finish();
+
+	hashmap__for_each_entry(&counter->edges, entry, bucket) {
+		const struct edge *edge = entry->pvalue;
+
+		if (edge->count > 0)
+			counter->err = counter->err ?: hand_out(edge);
+	}
+	etm_array__for_each(&counter->binaries.list, binary) {
+		merge(&(*binary)->ranges);
+		merge(&(*binary)->branches);
+	}
+	return failure(counter);
+}

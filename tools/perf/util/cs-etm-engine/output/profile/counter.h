@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Counting every taken branch of the trace, and every range of instructions
+ * between two. Exceptions and returns from them are not branches, and a range
+ * goes on across one if the trace shows that the thread resumed where it stopped.
+ */
+#ifndef __PERF_CS_COUNTER_H
+#define __PERF_CS_COUNTER_H
+
+#include "binaries.h"
+
+struct perf_sample;
+struct perf_time_interval;
+
+/* Thread @tid ran from @start to @last with no branch, and would go on at @next. */
+struct cs_open_range {
+	u64 start, last, next;
+	pid_t tid;
+	bool counted;
+};
+
+/**
+ * struct cs_counter - the state for a session.
+ * @times: if there are any, count only what ran in these...
+ * @nr_times: ...intervals.
+ * @cache: the trace; NULL until cs_counter__start().
+ * @binaries: they get the results.
+ * @edges: each range with the branch that ends it, and its count.
+ * @windows: those that the current run has used lately.
+ * @nr_windows: how many it has looked up.
+ * @suspended: the ranges of the kernel's code that exceptions have interrupted.
+ * @excerpts: the last AUX sample from each buffer.
+ * @buffered: there is trace outside samples.
+ * @untimely: the branches that @times left out.
+ * @err: memory ran out.
+ */
+struct cs_counter {
+	struct perf_time_interval *times;
+	int nr_times;
+
+	struct cs_cache *cache;
+	struct cs_binaries binaries;
+	struct hashmap edges;
+	struct cs_window windows[4];
+	size_t nr_windows;
+	DECLARE_ETM_ARRAY(suspended, struct cs_open_range);
+	struct hashmap excerpts;
+	bool buffered;
+	u64 untimely;
+	int err;
+};
+
+/* The recording is loaded, and @counter is zeroed but for its times. */
+int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache);
+void cs_counter__exit(struct cs_counter *counter);
+
+/* Count the trace inside @sample, if it has any. */
+int cs_counter__sample(struct cs_counter *counter, const struct perf_sample *sample);
+
+/* Count the rest, and give each binary its ranges and branches. */
+int cs_counter__finish(struct cs_counter *counter);
+
+#endif /* __PERF_CS_COUNTER_H */
