@@ -21,7 +21,12 @@ man_page_recipe() {
 	*' -a '*) name=system-wide before='(sleep 0.5; work threads 500 & work pingpong) &' ;;
 	*'cs_etm// '*) name=kernel workload='work faults 500' settings=(score=--kernel) ;;
 	*' -S'*) name=snapshot settings=({,etr:}score='--whole 0 --lit 5') ;;
-	*autofdo*) name=strobed settings=(score='--whole 50 --lit 3') ;;
+	*autofdo*)
+		# On the second board, each window closes during the sample's interrupt.
+		name=strobed
+		settings=(trbe:score='--whole 50 --lit 3' etr:score='--whole 0'
+			  etr:says='No sample got a history from the strobed trace')
+		;;
 	*aux-action*) name=pause workload='work spin 10000' ;;
 	*--aux-sample*)
 		# The unpatched driver cannot do this.
