@@ -390,9 +390,3 @@ int text_copy__synthesize_vdso(const struct perf_tool *tool, perf_event__handler
 			       min_t(size_t, (end - start), BYTES_PER_RECORD));
 	return err;
 }
-
-bool text_copy__is_record(const union perf_event *event, const struct perf_sample *sample)
-{
-	return event->header.type == PERF_RECORD_TEXT_POKE && !event->text_poke.old_len &&
-	       (!sample->time || sample->time == (u64)-1);
-}

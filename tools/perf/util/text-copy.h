@@ -12,6 +12,8 @@
 
 #include <linux/types.h>
 
+#include "event.h"
+#include "sample.h"
 #include "synthetic-events.h"
 
 struct evlist;
@@ -41,6 +43,11 @@ int text_copy__synthesize_vdso(const struct perf_tool *tool, perf_event__handler
 			       struct machine *machine);
 
 /* Whether @event is a record that one of those made, and not the kernel's report of a patch. */
-bool text_copy__is_record(const union perf_event *event, const struct perf_sample *sample);
+static inline bool text_copy__is_record(const union perf_event *event,
+					const struct perf_sample *sample)
+{
+	return event->header.type == PERF_RECORD_TEXT_POKE && !event->text_poke.old_len &&
+	       (!sample->time || sample->time == (u64)-1);
+}
 
 #endif /* __PERF_TEXT_COPY_H */

@@ -145,6 +145,9 @@ static int test__exceptions(struct test_suite *test __maybe_unused, int subtest 
 	TEST_ASSERT_VAL("only the kernel is traced", tells(&etm_test_ete,
 		BYTES(SYNC, TRACE_ON, KERNEL(9), ATOM_E, TRACE_ON, KERNEL(8), ATOM_E),
 		"*9 off@10 *8 off@9"));
+	TEST_ASSERT_VAL("and a sync point falls in user space", tells(&etm_test_ete,
+		BYTES(SYNC, TRACE_ON, KERNEL(9), ATOM_E, SYNC, TRACE_ON, KERNEL(8), ATOM_E),
+		"*9 off@10 | *8 off@9"));
 	return TEST_OK;
 }
 

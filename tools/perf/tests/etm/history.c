@@ -236,6 +236,12 @@ static int test__kernel_trace(struct test_suite *test __maybe_unused, int subtes
 	TEST_ASSERT_VAL("both", gets(CS_SCOPE_ALL, 0, 65, 44, "28>40 828>24 904>824 824>900"));
 	TEST_ASSERT_VAL("user only", user_gets(0, 65, 44, "28>40 8>20"));
 	TEST_ASSERT_VAL("after the handler returned", gets(CS_SCOPE_ALL, 0, 45, 824, "unplaced"));
+
+	begin(THREAD, 1, false, 800, 0); jump(804, 820); irq(824, 70);
+	begin(THREAD, 1, false, 900, 0); end(ETM_END_OFF, 904);
+	during(CS_TIMES_STOPPED, 0, 75, 99);
+	TEST_ASSERT_VAL("after the unit stopped in a handler",
+			gets(CS_SCOPE_ALL, 0, 90, 824, "unplaced"));
 	end_world();
 	return TEST_OK;
 }

@@ -325,6 +325,9 @@ static bool carries_on(const struct etm_flow *flow, const struct etm_head *next)
 		return true;
 	if (flow->state != ETM_FLOW_PENDING)
 		return next->address == flow->pc;
+	/* It may have gone to a level that is not traced, and the anchor be the way back. */
+	if (flow->pending.insn == ETM_INSN_ERET)
+		return false;
 	return etm_context__equal(&next->context, &flow->run.context) &&
 	       (predicted_return(flow) ?: next->address) == next->address;
 }

@@ -243,6 +243,10 @@ static enum cs_reason search_back(struct search *search)
 
 static enum cs_reason ask_coverage(struct search *search)
 {
+	/* Trace whose AUX record was lost can be out of order. */
+	if (search->at->when.end.from > search->passage.when.to + !search->from_run)
+		return CS_REASON_LOST_RECORDS;
+
 	search->passage.when.from = search->at->when.end.from;
 	search->passage.moved = search->jumped;
 	search->passage.flickered = search->trace_on && search->cache->flickers;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
 #include <linux/kernel.h>
 
 #include "util/cs-etm-engine/recording/schedule.h"
@@ -130,9 +131,8 @@ static enum cs_reason check_lasted(const struct scan *scan, const struct cs_run 
 		return cs_coverage__left_paused(run->stream->cpu, scan->time);
 	if (may_follow_resume(scan, run))
 		return CS_REASON_PAUSED;
-	/* A unit that sent no sync point stayed on. But the handler's trace may end in a pause. */
-	if (scan->later.stream && scan->later.chunk == run->chunk &&
-	    !(cache->rec->pausing && scan->later.etm.context.el))
+	/* A unit that sent no sync point stayed on. But it may be stopped in the handler. */
+	if (scan->later.stream && scan->later.chunk == run->chunk && !scan->later.etm.context.el)
 		return CS_REASON_NONE;
 	return cs_coverage__since(cache->rec, run->stream->cpu, run->when.end.from, scan->time);
 }
@@ -456,6 +456,13 @@ enum cs_reason cs_placer__place(struct cs_placer *placer, const struct perf_samp
 	result = scan_cpus(&scan);
 	if (sample->ip)
 		*scan.seen = (struct cs_seen){ scan.time, sample->ip, sample->evsel };
+	for (size_t i = 0; verbose > 1 && i < placer->nr; i++) {
+		const struct cs_run *run = &placer->candidates[i];
+
+		pr_debug2(CS_PREFIX "tid %d cpu %d time %" PRIu64 ": exception between %" PRIu64 " and %" PRIu64 "\n",
+			  run->tid, run->stream->cpu->nr, scan.time, run->when.end.from,
+			  run->when.end.to);
+	}
 	if (placer->nr)
 		return CS_REASON_NONE;
 

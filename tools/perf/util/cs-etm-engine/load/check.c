@@ -8,8 +8,8 @@
 #define MAX_PROBES	192
 #define PROBE_SHARE	8
 
-/* One anchor that disagrees may be damage, and so may one in this many. */
-#define TOLERANCE	200
+/* A trial fit pairs a few samples wrongly beside gaps, so one in this many may disagree. */
+#define TOLERANCE	10
 
 /* Probes fail for more causes, such as a gap that nothing shows. */
 #define PROBE_TOLERANCE	32

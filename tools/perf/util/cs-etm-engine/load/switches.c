@@ -219,6 +219,21 @@ static int derive_switches(struct cs_recording *rec, struct cs_sideband *sideban
 	return err;
 }
 
+/*
+ * If AUX records name their CPUs, a thread's stand-in has only trace whose record was
+ * lost. That is no part of its history.
+ */
+static void forget_stand_ins(struct cs_recording *rec, const struct cs_sideband *sideband)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	if (!sideband->aux.nr || sideband->aux.at[0].cpu == -1)
+		return;
+	hashmap__for_each_entry(&rec->threads.by_tid, entry, bucket)
+		((struct cs_thread *)entry->pvalue)->own_cpu = NULL;
+}
+
 static void count_tasks(struct cs_recording *rec)
 {
 	struct hashmap_entry *entry;
@@ -245,6 +260,7 @@ int cs_switches__replay(struct cs_recording *rec, struct cs_sideband *sideband)
 	u64 *started = calloc(rec->cpus.nr, sizeof(*started));
 	int err = started ? 0 : -ENOMEM;
 
+	forget_stand_ins(rec, sideband);
 	count_tasks(rec);
 	if (!err && !rec->has_switches)
 		err = derive_switches(rec, sideband);

@@ -60,10 +60,10 @@ static pid_t ask_turns(const struct cs_recording *rec, const struct cs_cpu *cpu,
 		return -1;
 
 	for (const struct cs_turn *turn = turns + first; turn < turns + end; turn++) {
-		/* The idle task has no user code, and a unit that follows tasks misses it. */
-		if (!turn->tid && !(kernel && rec->cpu_wide))
+		/* Between two threads' records there is no user code, but kernel code of both. */
+		if (!turn->tid && !kernel)
 			continue;
-		if (turn->tid == -1)
+		if (turn->tid <= 0)
 			return -1;
 		if (found != -1 && found != turn->tid &&
 		    (!any_sibling || cs_threads__pid(&rec->threads, found, when.to) !=
