@@ -350,6 +350,11 @@ static enum cs_reason scan_aux(struct scan *scan, struct cs_cpu *cpu)
 					      (struct cs_span){ run->when.end.from, scan->time }))
 			return CS_REASON_CPU_IN_DOUBT;
 
+		/* An exception from before the unit last started is not the sample's. */
+		if (run->when.end.to <
+		    cs_timeset__last(&cpu->coverage.sets[CS_TIMES_STARTS], scan->time))
+			return CS_REASON_STOPPED;
+
 		reason = cs_coverage__at(cpu, scan->time) ?: check_lasted(scan, run);
 		placer->nr = !reason;
 		return reason;
