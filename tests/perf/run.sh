@@ -35,6 +35,13 @@ fi
 # Neither qemu-user nor, on Debian, an ordinary user can open perf events.
 may_skip="hardware|built for Arm|: perf record|cannot open events"
 
+# Allocations can be made to fail only in a program of this machine, with the C library's malloc.
+if [ -n "${RUNNER:-}" ] || grep -q __asan_init "$SCRATCH/bin/perf.real"; then
+	may_skip+="|lack of memory"
+else
+	export CS_PERF=$SCRATCH/bin/perf.real
+fi
+
 # perf test would start them all at once. Each one's output is held until it ends.
 # shellcheck disable=SC2016 # the inner shell expands these
 perf test list "$@" 2>&1 | sed -n 's/^ *\([0-9]*\): .*/\1/p' |

@@ -32,7 +32,7 @@ works() {
 			"$recording/perf" --some zero-ip
 
 	list_tests "$1" | diff "$SCRATCH/tests" -
-	COLUMNS=200 "$1" test "CoreSight zero-IP" "CoreSight simulator" 2>&1 | tee results
+	COLUMNS=200 "$1" test "CoreSight zero-IP" "CoreSight simulator: OpenCSD" 2>&1 | tee results
 	same 2 "$(grep -c '^ *[0-9]*: CoreSight .*: Ok$' results)"
 }
 

@@ -6,7 +6,8 @@
 . "$(dirname "$0")/lib/sim.sh"
 
 cs_need nm addr2line
-perf=$(command -v perf)
+# CS_PERF names the binary, if the perf in PATH is a script that starts it.
+perf=${CS_PERF:-$(command -v perf)}
 nm -n "$perf" >symbols 2>/dev/null || cs_skip "perf is not a program of this machine"
 ! grep -q __asan_init symbols || cs_skip "AddressSanitizer has its own allocator"
 cc -O0 -shared -fPIC -o fail_alloc.so "$CS_DIR/lib/fail_alloc.c" -Wl,--no-undefined ||
@@ -20,7 +21,7 @@ export FAIL_FROM FAIL_TO
 
 # starve NAME OPTION...: whichever allocation fails, perf says so or does without it.
 starve() {
-	local script=(perf script -i "$1.data" --symfs symfs "${@:2}") site status faults=0
+	local script=("$perf" script -i "$1.data" --symfs symfs "${@:2}") site status faults=0
 
 	"${script[@]}" >expected 2>expected.err
 	for ((site = 1; ; site++)); do

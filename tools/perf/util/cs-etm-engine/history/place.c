@@ -28,6 +28,7 @@ struct cs_seen {
  * @arrived: its thread came to the CPU at this time, or later.
  * @resumed: by this time, execution had come back from any exception further back.
  * @ran: the thread ran user code between @arrived and @time.
+ * @returned_in: the chunk that shows a return from such an exception, or -1.
  * @later: the run after the one being looked at; its stream is NULL if there is none.
  *
  * The walk ends at the first run that had surely begun by the sample's time. Here
@@ -46,6 +47,7 @@ struct scan {
 	u64 arrived;
 	u64 resumed;
 	bool ran;
+	ssize_t returned_in;
 	struct cs_run later;
 };
 
@@ -132,7 +134,7 @@ static enum cs_reason check_lasted(const struct scan *scan, const struct cs_run 
 	if (may_follow_resume(scan, run))
 		return CS_REASON_PAUSED;
 	/* A unit that sent no sync point stayed on. But it may be stopped in the handler. */
-	if (scan->later.stream && scan->later.chunk == run->chunk && !scan->later.etm.context.el)
+	if (scan->returned_in == (ssize_t)run->chunk)
 		return CS_REASON_NONE;
 	return cs_coverage__since(cache->rec, run->stream->cpu, run->when.end.from, scan->time);
 }
@@ -204,8 +206,10 @@ static bool visit(struct scan *scan, const struct cs_run *run, enum cs_reason *r
 	if (scan->trigger->interrupt && ends_in_kind(scan, run) && run->when.end.to < scan->time)
 		return false;
 
-	if (user || run->etm.start == scan->sample->ip)
+	if (user || run->etm.start == scan->sample->ip) {
 		scan->resumed = min(scan->resumed, run->when.start.to);
+		scan->returned_in = run->chunk;
+	}
 	scan->ran |= own && user && run->when.start.to >= scan->arrived &&
 		     run->when.start.to <= scan->time;
 	return scan->resumed >= scan->time;
@@ -221,6 +225,7 @@ static enum cs_reason scan_stream(struct scan *scan, struct cs_stream *stream)
 	struct cs_run run;
 
 	scan->resumed = CS_TIME_MAX;
+	scan->returned_in = -1;
 	scan->later.stream = NULL;
 	for (bool more = cs_run__just_after(&run, cache, stream, nr_chunks, scan->time); more;
 	     more = cs_run__previous(&run, cache)) {
