@@ -200,7 +200,9 @@ def main() -> int:
           ", ".join(f"{counts[v]} {v}" for v in VERDICTS if counts[v] or v == "wrong"))
 
     whole = counts["full"] + counts["bounded"]
-    if (100 * whole < args.whole * max(total - counts["dark"], 1) or
+    # While perf turns the events on, CPU by CPU, one history may be cut for nothing.
+    spare = min(counts["short"], 1) if whole else 0
+    if (100 * (whole + spare) < args.whole * max(total - counts["dark"], 1) or
             100 * whole < args.lit * total or not total):
         print("Too few stacks are whole.")
         return 1

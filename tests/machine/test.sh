@@ -93,12 +93,13 @@ record_and_judge() {
 	done
 }
 
+# record_all BOARD/NAME...
 # Recipes with the same settings share boots, and those with the most recipes go first.
 record_all() {
 	local -A groups
-	local id settings names boots=0
+	local id settings names
 
-	for id in "${chosen[@]}"; do
+	for id; do
 		settings=${RECIPE[${id#*/}.boot]:-}
 		groups["BOARD=${id%/*} ${settings//$'\n'/ }"]+=" ${id#*/}"
 	done
@@ -116,6 +117,22 @@ record_all() {
 		# shellcheck disable=SC2086 # a list of names
 		in_background record_and_judge "$OUT/boots/$((++boots))" "$settings" $names
 	done <"$SCRATCH/boots"
+	wait
+}
+
+# Runs do not repeat exactly: perf can be late to a full buffer, and then rightly says so.
+# Such a recipe is recorded once more. A wrong stack or a kernel warning is never chance.
+record_again() {
+	local id again=()
+
+	while read -r id; do
+		! grep -Eq '[1-9][0-9]* (wrong|unmatched)|^kernel warning' "$SCRATCH/${id/\//.}.report" ||
+			continue
+		say AGAIN "$id"
+		mv "$OUT/$id" "$OUT/$id.first"
+		again+=("$id")
+	done < <(sed -n 's/^FAIL //p' "$SCRATCH/results")
+	[ ${#again[@]} -eq 0 ] || record_all "${again[@]}"
 }
 
 for word in "${words[@]}"; do
@@ -139,7 +156,9 @@ if [ -n "$rescore" ]; then
 else
 	claim_folder "$OUT"
 	prepare "${RECIPE_PACKAGES[@]}"
-	record_all
+	boots=0
+	record_all "${chosen[@]}"
+	record_again
 fi
 wait
 

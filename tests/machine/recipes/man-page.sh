@@ -22,10 +22,10 @@ man_page_recipe() {
 	*'cs_etm// '*) name=kernel workload='work faults 500' settings=(score=--kernel) ;;
 	*' -S'*) name=snapshot settings=({,etr:}score='--whole 0 --lit 5') ;;
 	*autofdo*)
-		# On the second board, each window closes during the sample's interrupt.
+		# On the second board, nearly every window closes during the sample's interrupt.
 		name=strobed
 		settings=(trbe:score='--whole 50 --lit 3' etr:score='--whole 0'
-			  etr:says='No sample got a history from the strobed trace')
+			  etr:may_say='No sample got a history from the strobed trace')
 		;;
 	*aux-action*) name=pause workload='work spin 10000' ;;
 	*--aux-sample*)

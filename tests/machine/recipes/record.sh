@@ -51,7 +51,7 @@ recipe switch-output "perf record --switch-output=signal $USER_TRACE -- bash -c 
 		kill -USR2 \$PPID; sleep 0.03; work spin 100; kill -USR2 \$PPID'" \
 	check='check_each_file 3'
 recipe switch-size "perf record --switch-output=300K -m,256K $USER_TRACE -- work spin 1000" \
-	check='check_each_file 3'
+	check='check_each_file 3' may_say='AUX data lost|were lost'
 recipe switch-shared "perf record --switch-output=signal -C 0 $USER_TRACE -- \
 		taskset 1 bash -c 'work spin 100; kill -USR2 \$PPID; sleep 0.1; work spin 100'" \
 	boards=etr boot="$SAME_CLOCK" check='check_each_file 2 --itrace L64T'
