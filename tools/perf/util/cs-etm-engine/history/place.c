@@ -135,7 +135,9 @@ static enum cs_reason check_lasted(const struct scan *scan, const struct cs_run 
 		return CS_REASON_PAUSED;
 	/* A unit that sent no sync point stayed on. But it may be stopped in the handler. */
 	if (scan->returned_in == (ssize_t)run->chunk)
-		return CS_REASON_NONE;
+		return run->etm.context.el ?
+		       cs_coverage__since(cache->rec, run->stream->cpu, scan->time - 1, scan->time) :
+		       CS_REASON_NONE;
 	return cs_coverage__since(cache->rec, run->stream->cpu, run->when.end.from, scan->time);
 }
 
