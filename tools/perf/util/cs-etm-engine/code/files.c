@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 #include <internal/lib.h>
-#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
@@ -254,16 +253,12 @@ void cs_file__warn(struct cs_file *file, const char *name, enum cs_file_state st
 {
 	char plain[PATH_MAX], buf[STRERR_BUFSIZE];
 	bool failed = state == CS_FILE_FAILED;
-	size_t i;
 
 	if (file->warned)
 		return;
 	file->warned = true;
 
-	/* The name is from the recording, and must not drive the terminal. */
-	for (i = 0; name[i] && i < sizeof(plain) - 1; i++)
-		plain[i] = iscntrl(name[i]) ? '?' : name[i];
-	plain[i] = '\0';
+	cs_printable(plain, sizeof(plain), name);
 	pr_warning(CS_PREFIX "%s %s%s. Branches in it are left out.\n%s", plain, faults[state],
 		   failed ? str_error_r(file->error, buf, sizeof(buf)) : "",
 		   failed ? failure_remedy(file->error, remedy) : remedy);

@@ -61,20 +61,10 @@ int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache)
 	return 0;
 }
 
-static void free_values(struct hashmap *map)
-{
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	hashmap__for_each_entry(map, entry, bucket)
-		free(entry->pvalue);
-	hashmap__clear(map);
-}
-
 void cs_counter__exit(struct cs_counter *counter)
 {
-	free_values(&counter->edges);
-	free_values(&counter->excerpts);
+	cs_hashmap__exit(&counter->edges);
+	cs_hashmap__exit(&counter->excerpts);
 	etm_array__free(&counter->suspended);
 	cs_binaries__exit(&counter->binaries);
 }
