@@ -280,6 +280,26 @@ static void put_event_descriptions(struct bytes *to)
 	}
 }
 
+/* Only this shows an address filter, or that an old perf record may have disabled the events. */
+static void put_command_line(struct bytes *to)
+{
+	bool filter = opt.strobe_by == STROBE_BY_FILTER;
+
+	if (!opt.toggle_on && !filter)
+		return;
+	put_le(to, 2 + 2 * filter + 2 * !!opt.toggle_on, 4);
+	put_sized_string(to, "perf");
+	put_sized_string(to, "record");
+	if (filter) {
+		put_sized_string(to, "--filter");
+		put_sized_string(to, "filter main @ /usr/bin/mix");
+	}
+	if (opt.toggle_on) {
+		put_sized_string(to, opt.toggle == TOGGLE_DELAY ? "-D" : "--control");
+		put_sized_string(to, opt.toggle == TOGGLE_DELAY ? "0-1,2-3" : "fifo:control");
+	}
+}
+
 /* Returns false if the recording lacks @feature. */
 static bool put_feature(struct bytes *to, int feature)
 {
@@ -306,14 +326,7 @@ static bool put_feature(struct bytes *to, int feature)
 		put_le(to, opt.cpus, 4);
 		break;
 	case FEATURE_CMDLINE:
-		/* Only this shows that an old perf record may have disabled the events. */
-		if (!opt.toggle_on)
-			break;
-		put_le(to, 4, 4);
-		put_sized_string(to, "perf");
-		put_sized_string(to, "record");
-		put_sized_string(to, opt.toggle == TOGGLE_DELAY ? "-D" : "--control");
-		put_sized_string(to, opt.toggle == TOGGLE_DELAY ? "0-1,2-3" : "fifo:control");
+		put_command_line(to);
 		break;
 	case FEATURE_EVENT_DESC:
 		put_event_descriptions(to);

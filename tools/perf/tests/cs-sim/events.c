@@ -120,8 +120,7 @@ void events__init(u64 breakpoint)
 		       opt.branch_broadcast * CONFIG_BRANCH_BROADCAST |
 		       opt.cycle_counts * CONFIG_CYCLE_COUNTS |
 		       opt.return_stack * CONFIG_RETURN_STACK;
-	/* Only a configuration, such as autofdo, can make a unit strobe. */
-	attr->config2 = opt.strobe_on ? CONFIG2_CONFIGURATION : 0;
+	attr->config2 = opt.strobe_on && opt.strobe_by == STROBE_BY_PRESET ? CONFIG2_CONFIGURATION : 0;
 	if (!opt.no_context_ids)
 		attr->config |= tracer__unit()->id_in_vmid ? CONFIG_CONTEXT_ID_EL2 :
 							     CONFIG_CONTEXT_ID_EL1;

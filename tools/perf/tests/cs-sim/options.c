@@ -91,6 +91,7 @@ static const struct spec specs[] = {
 	SWITCH("windows", windows, "the pausing event counts from each resume"),
 	NUMBER("strobe-on", strobe_on, 0, "the unit traces N instructions at a time..."),
 	NUMBER("strobe-off", strobe_off, 0, "...and then skips N"),
+	CHOICE("strobe-by", strobe_by, "preset|filter|nothing", 0, "what the file says did that"),
 	NUMBER("aux-sample", aux_sample, 0, "keep trace only as N bytes in each sample"),
 	NUMBER("snapshot", snapshot, 0, "keep only the last N bytes of each round"),
 	NUMBER("aux-size", aux_size, 4 << 20, "bytes in an AUX buffer"),

@@ -14,6 +14,7 @@ enum { CONTAINER_NONE, CONTAINER_ALL, CONTAINER_CHILDREN };
 enum { SWITCHES_FAST, SWITCHES_SLOW };
 enum { WAKE_UPS_COLLIDE, WAKE_UPS_CLEAN };
 enum { TOGGLE_CONTROL, TOGGLE_DELAY };
+enum { STROBE_BY_PRESET, STROBE_BY_FILTER, STROBE_BY_NOTHING };
 enum { SAMPLED_CYCLES, SAMPLED_FAULTS, SAMPLED_SYSCALLS, SAMPLED_SYSCALL_EXITS,
 	SAMPLED_RAW_SYSCALLS, SAMPLED_BREAKPOINT };
 enum { SAMPLE_CLOCK_PERF, SAMPLE_CLOCK_MONOTONIC, SAMPLE_CLOCK_REALTIME };
@@ -34,7 +35,7 @@ struct options {
 	u64 sampled, every, late_irqs, switches;
 	u64 traced_cpus, old_record, toggle, toggle_on, toggle_off;
 	u64 user_stack, user_stack_used;
-	u64 resume_period, windows, strobe_on, strobe_off, aux_sample, snapshot;
+	u64 resume_period, windows, strobe_on, strobe_off, strobe_by, aux_sample, snapshot;
 	u64 aux_size, round, build_ids, trace_ids;
 	u64 no_sample_cpu, no_sample_time, no_switch_events;
 	u64 overflows, truncate, wild_timestamp, sink_drops, sink_repeats, lost_records, lost_exec;

@@ -183,7 +183,7 @@ static inline void load_world(void)
 	list_for_each_entry(path, &world.cache.recent, node)
 		cs_dates__init(&path->dates, &rec->clock, path->chunk, &path->path);
 
-	world.cache.flickers = rec->strobed;
+	rec->flickers = rec->strobed;
 	/* There are no bytes to look for threads in. */
 	if (!rec->has_switches)
 		world.sideband.switches.nr = 0;

@@ -36,6 +36,13 @@ for race in drops repeats; do
 done
 try collisions 90 --aux-size 16384 --sync-period 256 "${sleepers[@]}"
 try strobed 3 --strobe-on 3000 --strobe-off 200 --zero-ip 40 "${sleepers[@]}"
+try filtered 3 --strobe-on 3000 --strobe-off 200 --zero-ip 40 --strobe-by nothing "${sleepers[@]}"
+cmp strobed.stacks filtered.stacks
+# A filter may hide so little that no trace shows it.
+for cause in preset filter; do
+	try "$cause" 3 --strobe-on 1e9 --strobe-off 1 --strobe-by "$cause" "${sleepers[@]}"
+done
+cmp preset.stacks filter.stacks
 try lost-records 50 --lost-records 200000 "${sleepers[@]}"
 try lost-exec 5 --exec text --lost-exec 1000 --instructions 8e5 mix
 

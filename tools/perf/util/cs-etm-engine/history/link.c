@@ -57,7 +57,7 @@ enum cs_seam cs_link__seam(const struct cs_cache *cache, const struct cs_run *ea
 		.tid = later->tid,
 		.cpu = later->stream->cpu,
 		.when = { earlier->when.end.from, later->when.start.to },
-		.flickered = cache->flickers,
+		.flickered = cache->rec->flickers,
 		.synced = true,
 		.held = true,
 	};
@@ -249,7 +249,7 @@ static enum cs_reason ask_coverage(struct search *search)
 
 	search->passage.when.from = search->at->when.end.from;
 	search->passage.moved = search->jumped;
-	search->passage.flickered = search->trace_on && search->cache->flickers;
+	search->passage.flickered = search->trace_on && search->cache->rec->flickers;
 	return cs_coverage__passage(search->cache->rec, &search->passage);
 }
 

@@ -189,7 +189,7 @@ static void match_stretch(struct aligner *aligner, size_t first, size_t *done, b
 		aligner->matches.at, *done, aligner->matches.nr, head, tail,
 	};
 
-	if (aligner->evidence->rec->strobed || !cs_stretch__match(&stretch))
+	if (aligner->evidence->rec->flickers || !cs_stretch__match(&stretch))
 		return;
 
 	show(aligner, &stretch);

@@ -67,7 +67,7 @@ int cs_aux_anchors__add(struct cs_aux_anchors *aux, const struct cs_recording *r
 		return -ENOMEM;
 
 	/* The sample before says nothing if it may be of another buffer, or in a gap. */
-	if ((!rec->per_thread && !cpu) || rec->pausing || rec->strobed)
+	if ((!rec->per_thread && !cpu) || rec->pausing || rec->flickers)
 		previous = &none;
 	if (nr == aux->next) {
 		aux->next += 1 + (rec->clock.converts ? nr / CHECK_SPREAD :

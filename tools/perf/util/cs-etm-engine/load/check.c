@@ -60,7 +60,7 @@ struct cs_tally cs_check__probe(struct cs_evidence *evidence)
 bool cs_tally__is_clean(const struct cs_tally *probes, const struct cs_recording *rec)
 {
 	/* Amid so many gaps, a sample that is a little off falls in one. */
-	if (rec->pausing || rec->strobed)
+	if (rec->pausing || rec->flickers)
 		return probes->hits && !probes->misses && !probes->dark;
 	return !probes->misses && probes->dark * PROBE_TOLERANCE < probes->hits;
 }

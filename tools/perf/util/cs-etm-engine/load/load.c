@@ -7,9 +7,11 @@
 #include "util/evsel.h"
 #include "util/session.h"
 #include "fit.h"
+#include "flicker.h"
 #include "gaps.h"
 #include "index.h"
 #include "load.h"
+#include "options.h"
 #include "sideband.h"
 #include "switches.h"
 #include "tasks.h"
@@ -72,6 +74,7 @@ static void read_events(struct cs_recording *rec)
 			rec->strobed |= !!(attr->config2 & CONFIG2_PRESET);
 		}
 	}
+	rec->flickers = rec->strobed || cs_options__filter_addresses(rec);
 }
 
 static int date_streams(struct cs_recording *rec)
@@ -102,6 +105,7 @@ int cs_recording__load(struct cs_recording *rec, const struct cs_engine_params *
 	      cs_tasks__replay(&rec->threads, &sideband) ?:
 	      cs_segments__build(&segments, rec, &sideband) ?:
 	      cs_index__build(rec, &segments) ?:
+	      cs_flicker__look(rec) ?:
 	      cs_fit__run(rec, &sideband, opts->add_last_branch || opts->add_callchain) ?:
 	      date_streams(rec) ?:
 	      cs_switches__replay(rec, &sideband) ?:

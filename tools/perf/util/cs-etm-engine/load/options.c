@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <linux/string.h>
 
 #include "util/cs-etm-engine/recording/recording.h"
@@ -22,21 +23,46 @@ static bool is_delay_range(const char *option, const char *next)
 	return *value && strchr(value + 1, '-');
 }
 
-bool cs_options__may_toggle(const struct cs_recording *rec)
+static bool is_toggle(const char *option, const char *next)
+{
+	return strstarts(option, "--cont") || is_delay_range(option, next);
+}
+
+/* perf's --filter is also for tracepoints. The other two names are simpleperf's. */
+static bool is_address_filter(const char *option, const char *next)
+{
+	const char *value = strchr(option, '=');
+	char action[8];
+
+	if (!strcmp(option, "--addr-filter") || !strcmp(option, "--include-filter"))
+		return true;
+	return strstarts(option, "--fi") &&
+	       sscanf(value ? value + 1 : next, " %7[a-z]", action) == 1 &&
+	       (!strcmp(action, "filter") || !strcmp(action, "start") || !strcmp(action, "stop"));
+}
+
+/* Whether @is holds for some word of the recorder's options, and the word after it. */
+static bool has_option(const struct cs_recording *rec, bool (*is)(const char *, const char *))
 {
 	const struct perf_env *env = perf_session__env(rec->session);
+	const char **words = env->cmdline_argv;
 
-	for (int i = 0; env->cmdline_argv && i < env->nr_cmdline; i++) {
-		const char *next = i + 1 < env->nr_cmdline ? env->cmdline_argv[i + 1] : "";
-
-		if (!strcmp(env->cmdline_argv[i], "--"))
-			break;
-		if (strstarts(env->cmdline_argv[i], "--cont") ||
-		    is_delay_range(env->cmdline_argv[i], next))
+	for (int i = 0; words && i < env->nr_cmdline && strcmp(words[i], "--"); i++) {
+		if (is(words[i], i + 1 < env->nr_cmdline ? words[i + 1] : ""))
 			return true;
 	}
+	return false;
+}
+
+bool cs_options__may_toggle(const struct cs_recording *rec)
+{
 	/* The event is off while a snapshot is copied. With switch records, that shows. */
-	return rec->snapshot && !rec->has_switches;
+	return has_option(rec, is_toggle) || (rec->snapshot && !rec->has_switches);
+}
+
+bool cs_options__filter_addresses(const struct cs_recording *rec)
+{
+	return has_option(rec, is_address_filter);
 }
 
 /* With -C, an event has an ID for only some CPUs. A file that was cut off lacks their number. */

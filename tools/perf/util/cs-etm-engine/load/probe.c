@@ -116,7 +116,7 @@ enum cs_finding cs_feed__probe(struct cs_feed *feed, struct cs_evidence *evidenc
 	if (end < feed->nr && (!hit || !chunks[end].prompt))
 		hit = search_leaf(feed, evidence, end, witness, ticks, hit, found);
 
-	lit = !evidence->rec->strobed && shows_all(feed, first, end, ticks) &&
+	lit = !evidence->rec->flickers && shows_all(feed, first, end, ticks) &&
 	      cs_feed__state(feed, evidence, witness->time) == CS_UNIT_ON;
 
 	/* With no end, a visit would match any later time. */

@@ -70,6 +70,7 @@ struct cs_cpu {
  * @snapshot: only snapshots of the trace were kept.
  * @pausing: samples pause and resume the trace.
  * @strobed: a preset may have turned the trace on and off.
+ * @flickers: the units do that themselves and leave no record: for a strobe or a filter.
  * @per_thread: each thread had its own AUX buffer.
  * @cpu_wide: the units stayed on as threads came and went.
  * @has_switches: there are context-switch records.
@@ -95,6 +96,7 @@ struct cs_recording {
 	bool snapshot;
 	bool pausing;
 	bool strobed;
+	bool flickers;
 	bool per_thread;
 	bool cpu_wide;
 	bool has_switches;

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
+#include "util/sample.h"
+#include "wanted.h"
+
+/* Whether user code is seen to resume where @run left off, with no restart of the unit. */
+static bool resumes_in_sight(struct cs_cache *cache, const struct cs_run *run)
+{
+	struct cs_run next = *run;
+
+	while (cs_run__next(&next, cache) && cs_run__adjoins(run, &next)) {
+		if (next.etm.start == run->etm.end)
+			return true;
+		if (!next.etm.context.el)
+			break;
+	}
+	return false;
+}
+
+/* Has the thread been seen to run since the exception that ends @run? */
+static bool ran_since(const struct cs_wanted *wanted, const struct cs_run *run)
+{
+	const struct cs_seen *seen = wanted->seen;
+
+	return seen->time >= run->when.end.from &&
+	       (seen->ip != wanted->sample->ip || seen->evsel == wanted->sample->evsel);
+}
+
+/*
+ * A strobe can turn the unit off during a visit to the kernel, and nothing shows
+ * when. A later exception, unseen, may then be the sample's. That cannot be ruled
+ * out unless the sample has an address, and is the first since @run.
+ */
+static bool strobe_may_hide(const struct cs_wanted *wanted, const struct cs_run *run,
+			    const struct cs_run *later)
+{
+	/* If the kernel is traced, a strobe shows wherever it falls in an interrupt. */
+	if (wanted->trigger->interrupt && later &&
+	    cs_link__seam(wanted->placer->cache, run, later) == CS_SEAM_VECTOR)
+		return false;
+	return !wanted->trigger->interrupt || ran_since(wanted, run) ||
+	       (!run->stream->memory && !resumes_in_sight(wanted->placer->cache, run));
+}
+
+/*
+ * An interrupt that is pending at a resume is the first thing in the next window,
+ * and has the address of the samples that were taken just before, in the dark.
+ */
+static bool may_follow_resume(const struct cs_wanted *wanted, const struct cs_run *run)
+{
+	const struct cs_recording *rec = wanted->placer->cache->rec;
+	const struct cs_timeset *resumes = &run->stream->cpu->coverage.sets[CS_TIMES_RESUMES];
+	const struct cs_chunk *chunk = cs_run__chunk(run);
+
+	return rec->pausing &&
+	       cs_timeset__next(resumes, wanted->time) <=
+	       min(run->when.start.to, cs_clock__date(&rec->clock, chunk, chunk->ticks).to);
+}
+
+enum cs_reason cs_wanted__lasted(const struct cs_wanted *wanted, const struct cs_run *run,
+				 const struct cs_run *later, bool returned)
+{
+	struct cs_cache *cache = wanted->placer->cache;
+
+	if (cache->rec->flickers && strobe_may_hide(wanted, run, later))
+		return CS_REASON_STROBED;
+
+	/* A sample's own trace runs up to the sample, unless the unit was paused. */
+	if (run->stream->memory)
+		return cs_coverage__left_paused(run->stream->cpu, wanted->time);
+	if (may_follow_resume(wanted, run))
+		return CS_REASON_PAUSED;
+	/* A unit that sent no sync point stayed on. But it may be stopped in the handler. */
+	if (returned && !run->etm.context.el)
+		return CS_REASON_NONE;
+	return cs_coverage__since(cache->rec, run->stream->cpu,
+				  returned ? wanted->time - 1 : run->when.end.from, wanted->time);
+}

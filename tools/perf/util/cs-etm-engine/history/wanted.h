@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The exception in which a sample was taken: what is known of it, and whether the one
+ * that ends a given run can be it.
+ */
+#ifndef __PERF_CS_WANTED_H
+#define __PERF_CS_WANTED_H
+
+#include "place.h"
+
+/* The latest sample with an IP that went into the same buffer as some trace. */
+struct cs_seen {
+	u64 time;
+	u64 ip;
+	const struct evsel *evsel;
+};
+
+/**
+ * struct cs_wanted - see above.
+ * @placer: takes the candidates.
+ * @sample: the sample.
+ * @trigger: the kind of exception.
+ * @time: the sample's.
+ * @seen: the sample before it.
+ * @arrived: its thread came to the CPU at this time, or later.
+ */
+struct cs_wanted {
+	struct cs_placer *placer;
+	const struct perf_sample *sample;
+	const struct cs_trigger *trigger;
+	u64 time;
+	struct cs_seen *seen;
+	u64 arrived;
+};
+
+static inline bool cs_wanted__is_kind(const struct cs_wanted *wanted, const struct cs_run *run)
+{
+	return run->etm.how == ETM_END_EXCEPTION &&
+	       cs_trigger__is_kind(wanted->trigger, run->etm.exception);
+}
+
+/* Whether the exception that ends @run is like the sample's, whoever took it. */
+static inline bool cs_wanted__fits(const struct cs_wanted *wanted, const struct cs_run *run)
+{
+	const struct cs_trigger *trigger = wanted->trigger;
+
+	return cs_wanted__is_kind(wanted, run) && trigger->from_user == !run->etm.context.el &&
+	       (!trigger->address || run->etm.end == trigger->address);
+}
+
+/* User code that stops with no exception has been filtered out. */
+static inline bool cs_run__ends_in_gap(const struct cs_run *run)
+{
+	return etm_end__is_gap(run->etm.how) ||
+	       (run->etm.how == ETM_END_OFF && !run->etm.context.el);
+}
+
+/*
+ * The trace does not show the end of the exception that ends @run. Why may it not have
+ * lasted until the sample? @later is the next run, or NULL. @returned says that the
+ * chunk of @run also shows a return from it.
+ */
+enum cs_reason cs_wanted__lasted(const struct cs_wanted *wanted, const struct cs_run *run,
+				 const struct cs_run *later, bool returned);
+
+#endif /* __PERF_CS_WANTED_H */
