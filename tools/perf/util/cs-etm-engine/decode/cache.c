@@ -112,9 +112,6 @@ static int decode(struct cs_cache *cache, struct cs_stream *stream, struct cs_ch
 		return err;
 
 	cs_dates__init(&path->dates, &cache->rec->clock, chunk, &path->path);
-	cache->flickers |= cache->rec->strobed;
-	etm_array__for_each(&path->path.runs, run)
-		cache->flickers |= run->how == ETM_END_FILTERED;
 	path->chunk = chunk;
 	chunk->path = path;
 	return 0;

@@ -27,8 +27,6 @@ struct cs_path {
  * @recent: the paths, the latest used first.
  * @nr: how many there are.
  * @bytes: the memory that they hold.
- * @flickers: the unit turns itself off and on, for a strobe or an address filter. The file
- *	      records only the first, so this is also set when the trace is seen to do it.
  * @err: the first failure to read or allocate. Callers check it once they are done.
  */
 struct cs_cache {
@@ -39,7 +37,6 @@ struct cs_cache {
 	struct list_head recent;
 	size_t nr;
 	size_t bytes;
-	bool flickers;
 	int err;
 };
 
