@@ -258,16 +258,20 @@ static void keep_stamps(void *data, const struct etm_path *path)
 		     run->exit_stamped ? "+" : "");
 }
 
-static bool dates(const struct etm_unit *unit, const u8 *bytes, size_t size, const char *expected)
+static bool keeps(void (*keep)(void *data, const struct etm_path *path),
+		  const struct etm_unit *unit, const u8 *bytes, size_t size, const char *expected)
 {
 	struct etm_test_trace trace = { unit, code, sizeof(code), bytes, size };
 	struct story native = {}, opencsd = {};
 
-	etm_test__decode(&trace, false, keep_stamps, &native);
-	etm_test__decode(&trace, true, keep_stamps, &opencsd);
+	etm_test__decode(&trace, false, keep, &native);
+	etm_test__decode(&trace, true, keep, &opencsd);
 	pr_debug("native: '%s'\nOpenCSD: '%s'\n", native.text, opencsd.text);
 	return !strcmp(native.text, expected) && !strcmp(opencsd.text, expected);
 }
+
+#define dates(...)	keeps(keep_stamps, __VA_ARGS__)
+#define counts(...)	keeps(keep_counts, __VA_ARGS__)
 
 static int test__timestamps(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
@@ -286,6 +290,67 @@ static int test__timestamps(struct test_suite *test __maybe_unused, int subtest 
 	return TEST_OK;
 }
 
+/* A count reads "cycles@run:instructions", and then "x" at an exception or "<" if earlier. */
+static void keep_counts(void *data, const struct etm_path *path)
+{
+	static const char *const places[] = { "", "x", "<" };
+
+	etm_array__for_each(&path->counts, count)
+		tell(data, "%u@%u:%u%s ", count->cycles, count->run, count->insns,
+		     places[count->place]);
+	tell(data, "|");
+}
+
+/* A sync point whose Trace Info has a threshold of 16. */
+#define SYNC_COUNTING(depth)	LIST(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x80, 1, 0x0d, 1, depth, 16)
+#define START_COUNTING(n)	LIST(SYNC_COUNTING(0), TRACE_ON, USER(n))
+#define CYCLES(n)		LIST(0x0e, (n) - 16)
+#define UNKNOWN_CYCLES		0x0f
+
+static int test__cycle_counts(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct etm_unit unit = etm_test_ete;
+
+	TEST_ASSERT_VAL("each format", counts(&unit,
+		BYTES(START_COUNTING(0), ATOM_E, UNKNOWN_CYCLES, ATOM_E, 0x13, ADDRESS(2), ATOM_E,
+		      0x0d, 0xf9, CALL_AND_RETURN, 0x0e, 0x81, 0x02, ATOM_N, 0x0c, 0x05,
+		      SYSCALL(5), CYCLES(30)),
+		"0@0:2 19@0:4 25@0:6 273@0:10 21@0:12 30@0:13x |"));
+	TEST_ASSERT_VAL("a branch, and an exception at its target", counts(&unit,
+		BYTES(START_COUNTING(0), ATOM_E, CYCLES(17), IRQ(6), TRACE_ON, USER(6), CYCLES(18),
+		      IRQ(6), CYCLES(19)), "17@0:2 18@0:2x 19@1:2x |"));
+	TEST_ASSERT_VAL("after the target of ERET", counts(&unit,
+		BYTES(START_COUNTING(9), ATOM_E, ADDRESS(0), CYCLES(17), ATOM_E, CYCLES(18)),
+		"17@0:1 18@1:3 |"));
+	TEST_ASSERT_VAL("that of a timestamp is not one", counts(&unit,
+		BYTES(START_COUNTING(0), ATOM_E, 0x03, 1, 9, ATOM_E, CYCLES(17)), "17@0:4 |"));
+	TEST_ASSERT_VAL("in a sync point, and after it", counts(&unit,
+		BYTES(START_COUNTING(0), ATOM_E, SYNC_COUNTING(0), CYCLES(17), USER(6), ATOM_E,
+		      SYNC_COUNTING(0), USER(2), CYCLES(18), ATOM_E, CYCLES(19)),
+		"17@0:2 ||18@0:0< 19@0:2 |"));
+	TEST_ASSERT_VAL("none in code that cannot be read", counts(&unit,
+		BYTES(START_COUNTING(12), ATOM_E, CYCLES(17), ATOM_E, ADDRESS(0), CYCLES(18),
+		      ATOM_E, CYCLES(19)), "17@0:1 19@1:3 |"));
+	TEST_ASSERT_VAL("nor in what a mismatch takes back", counts(&unit,
+		BYTES(START_COUNTING(0), CALL_AND_RETURN, CYCLES(17), ATOM_E, CYCLES(18), ATOM_N),
+		"17@0:4 |"));
+
+	unit.idr8 = 4;
+	TEST_ASSERT_VAL("at the newest that is committed", counts(&unit,
+		BYTES(START_COUNTING(0), CALL_AND_RETURN, ATOM_N, COMMIT(1), UNKNOWN_CYCLES,
+		      SYSCALL(5), COMMIT(2), 0x0e, 0x81, 0x82, 0x01, COMMIT(1), CYCLES(17)),
+		"0@0:2 16657@0:6 17@0:7x |"));
+	TEST_ASSERT_VAL("which may be before a sync point", counts(&unit,
+		BYTES(START_COUNTING(0), ATOM_E, SYNC_COUNTING(1), USER(6), ATOM_E, ADDRESS(2),
+		      COMMIT(1), CYCLES(17), COMMIT(1), CYCLES(18)), "17@0:2 |18@0:2 |"));
+
+	unit.idr0 &= ~ETM_IDR0_COMMIT_APART;
+	TEST_ASSERT_VAL("or that the count commits", counts(&unit,
+		BYTES(START_COUNTING(0), CALL_AND_RETURN, ATOM_E, 0x15, CANCEL(1), ATOM_N,
+		      SYSCALL(5), 0x0c, 0x02, 0x0e, 1, 3), "17@0:4 18@0:6 19@0:7x |"));
+	return TEST_OK;
+}
+
 static struct test_case tests__etm_flow[] = {
 	TEST_CASE("Branches", branches),
 	TEST_CASE("The return stack", return_stack),
@@ -295,6 +360,7 @@ static struct test_case tests__etm_flow[] = {
 	TEST_CASE("AArch32", left_to_opencsd),
 	TEST_CASE("Speculation", speculation),
 	TEST_CASE("Timestamps", timestamps),
+	TEST_CASE("Cycle counts", cycle_counts),
 	{ .name = NULL, }
 };
 

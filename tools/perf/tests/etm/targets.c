@@ -131,6 +131,12 @@ static void check_path(void *data, const struct etm_path *path)
 		check->sound &= run->end_insn >= insns;
 		insns = run->end_insn;
 	}
+	etm_array__for_each(&path->counts, count) {
+		check->sound &= count->place == ETM_COUNT_EARLIER ||
+				(count->run < path->runs.nr &&
+				 count->insns >= path->runs.at[count->run].first_insn &&
+				 count->insns <= path->runs.at[count->run].end_insn);
+	}
 	check->sound &= branch == path->branches.nr &&
 			!etm_calls__follow(&check->calls, path->branches.at, branch);
 }

@@ -67,6 +67,8 @@ void etm_flow__mismatch(struct etm_flow *flow)
 		for (size_t i = path->stamps.nr; i && path->stamps.at[i - 1].insns > flow->insns;
 		     i--)
 			path->stamps.at[i - 1].insns = flow->insns;
+		while (path->counts.nr && path->counts.at[path->counts.nr - 1].insns > flow->insns)
+			path->counts.nr--;
 	}
 
 	/*
@@ -195,6 +197,25 @@ void etm_flow__timestamp(struct etm_flow *flow, u64 ticks)
 	flow->marked = false;
 }
 
+/* A count belongs to the latest atom or exception, though addresses may have come since. */
+void etm_flow__cycles(struct etm_flow *flow, u32 cycles)
+{
+	struct etm_path *path = flow->path;
+	const struct etm_run *last = etm_array__last(&path->runs);
+	struct etm_count count = { cycles, flow->insns, path->runs.nr, ETM_COUNT_AT_INSN };
+
+	if (!flow->open && !last) {
+		count.place = ETM_COUNT_EARLIER;
+	} else if (!flow->open) {
+		if (last->how > ETM_END_EXCEPTION)
+			return;
+		if (last->how == ETM_END_EXCEPTION)
+			count.place = ETM_COUNT_AT_EXCEPTION;
+		count.run--;
+	}
+	check(flow, etm_array__add(&path->counts, count));
+}
+
 void etm_flow__run_without_atoms(struct etm_flow *flow, u64 address)
 {
 	while (flow->pc < address && flow->insns < ETM_FLOW_MAX_INSNS) {
@@ -253,6 +274,9 @@ void etm_flow__packet(struct etm_flow *flow, const struct etm_parser *parser,
 	case ETM_PACKET_MARKER:
 		etm_flow__marker(flow);
 		break;
+	case ETM_PACKET_CYCLES:
+		etm_flow__cycles(flow, packet->cycles);
+		break;
 	case ETM_PACKET_TRACE_ON:
 		etm_flow__trace_on(flow);
 		break;
@@ -280,6 +304,7 @@ void etm_flow__begin(struct etm_flow *flow, const struct etm_chunk *chunk, size_
 	path->runs.nr = 0;
 	path->branches.nr = 0;
 	path->stamps.nr = 0;
+	path->counts.nr = 0;
 	etm_code__init(&flow->code, chunk->find_code, chunk->data);
 	if (chunk->gap_before)
 		etm_flow__cut(flow, chunk->gap_before);

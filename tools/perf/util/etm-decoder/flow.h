@@ -99,6 +99,7 @@ void etm_flow__thumb(struct etm_flow *flow, bool thumb);
 void etm_flow__trace_on(struct etm_flow *flow);
 void etm_flow__marker(struct etm_flow *flow);
 void etm_flow__timestamp(struct etm_flow *flow, u64 ticks);
+void etm_flow__cycles(struct etm_flow *flow, u32 cycles);
 void __etm_flow__address(struct etm_flow *flow, u64 address);
 
 /* Call before instructions run. Returns false if it is not known which they are. */

@@ -191,6 +191,9 @@ static void take_element(struct etm_opencsd *opencsd, const ocsd_generic_trace_e
 	case OCSD_GEN_TRC_ELEM_SYNC_MARKER:
 		etm_flow__marker(flow);
 		return;
+	case OCSD_GEN_TRC_ELEM_CYCLE_COUNT:
+		etm_flow__cycles(flow, element->cycle_count);
+		return;
 	case OCSD_GEN_TRC_ELEM_MEMTRANS:
 		if (element->mem_trans == OCSD_MEM_TRANS_FAIL)
 			etm_flow__cut(flow, ETM_END_FILTERED);
@@ -402,6 +405,7 @@ static void feed_packets(struct etm_opencsd *opencsd)
 		case ETM_PACKET_CONTEXT:
 		case ETM_PACKET_TIMESTAMP:
 		case ETM_PACKET_MARKER:
+		case ETM_PACKET_CYCLES:
 		case ETM_PACKET_SYNC:
 		case ETM_PACKET_INFO:
 			feed(opencsd, OCSD_OP_DATA, from, parser->pos);

@@ -13,8 +13,8 @@ enum header {
 	TRANSACTION_START	= 0x0a,
 	TRANSACTION_COMMIT	= 0x0b,
 	CYCLES_F2		= 0x0c,
-	CYCLES_F1		= 0x0e,
-	CYCLES_F1_UNKNOWN	= 0x0f,
+	CYCLES_F1		= ETM_HEADER_CYCLES,
+	CYCLES_F1_UNKNOWN	= ETM_HEADER_NO_CYCLES,
 	CYCLES_F3		= 0x10,
 	COMMIT			= 0x2d,
 	CANCEL_F1		= 0x2e,
@@ -49,6 +49,7 @@ enum header {
 
 #define INFO_SECTIONS		5
 #define INFO_SECTION_DEPTH	2
+#define INFO_SECTION_THRESHOLD	3
 
 /* Sinks and perf pad with fewer zeros than this. More means wiped data. */
 #define MAX_PADDING		16
@@ -254,6 +255,8 @@ static void read_trace_info(struct etm_parser *parser, struct etm_packet *packet
 
 		if (i == INFO_SECTION_DEPTH)
 			packet->depth = value;
+		else if (i == INFO_SECTION_THRESHOLD)
+			parser->threshold = value;
 	}
 	memset(parser->address, 0, sizeof(parser->address));
 	parser->timestamp = 0;
@@ -283,23 +286,26 @@ static enum etm_packet_type read_extension(struct etm_parser *parser)
 	return ETM_PACKET_SYNC;
 }
 
-/* Returns how many elements the cycle count commits. */
-static u32 read_cycles(struct etm_parser *parser, u8 header)
+/* Each format sends what the count has above the threshold, and may commit elements. */
+static void read_cycles(struct etm_parser *parser, u8 header, struct etm_packet *packet)
 {
 	const u32 apart = ETM_IDR0_CYCLE_COUNTS | ETM_IDR0_COMMIT_APART;
 	bool commits = (parser->unit->idr0 & apart) != apart;
-	u32 nr;
+	u32 nr, above = 0;
 
 	if (header >= CYCLES_F3) {
+		above = header & 3;
 		nr = (header >> 2 & 3) + 1;
 	} else if (header < CYCLES_F1) {
+		above = *parser->pos & 15;
 		nr = (*parser->pos++ >> 4) + (header & 1 ? parser->unit->idr8 - 15 : 1);
 	} else {
 		nr = commits ? read_field(parser, 5) : 0;
 		if (header != CYCLES_F1_UNKNOWN)
-			read_field(parser, 3);
+			above = read_field(parser, 3);
 	}
-	return commits ? nr : 0;
+	packet->commit = commits ? nr : 0;
+	packet->cycles = header == CYCLES_F1_UNKNOWN ? 0 : parser->threshold + above;
 }
 
 static void read_resolution(struct etm_parser *parser, u8 header, struct etm_packet *packet)
@@ -391,6 +397,7 @@ static enum etm_packet_type read_rare_packet(struct etm_parser *parser, u8 heade
 		return ETM_PACKET_INFO;
 	case TIMESTAMP ... TIMESTAMP_CYCLES:
 		read_timestamp(parser);
+		/* This count dates no instruction, and the next one includes it. */
 		if (header == TIMESTAMP_CYCLES)
 			read_field(parser, 3);
 		return ETM_PACKET_TIMESTAMP;
@@ -409,8 +416,8 @@ static enum etm_packet_type read_rare_packet(struct etm_parser *parser, u8 heade
 	case CONTEXT_SAME:
 		return ETM_PACKET_NEUTRAL;
 	case CYCLES_F2 ... CYCLES_F3 + 15:
-		packet->commit = read_cycles(parser, header);
-		return ETM_PACKET_NEUTRAL;
+		read_cycles(parser, header, packet);
+		return ETM_PACKET_CYCLES;
 	case ETM_HEADER_IGNORE ... ETM_HEADER_IGNORE + 15:	/* and events */
 		return ETM_PACKET_NEUTRAL;
 	case COMMIT ... MISPREDICT + 15:

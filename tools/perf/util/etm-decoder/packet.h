@@ -22,6 +22,8 @@ enum {
 	ETM_HEADER_TRACE_INFO	= 0x01,
 	ETM_HEADER_TRACE_ON	= 0x04,
 	ETM_HEADER_EXCEPTION	= 0x06,
+	ETM_HEADER_CYCLES	= 0x0e,
+	ETM_HEADER_NO_CYCLES	= 0x0f,
 	ETM_HEADER_IGNORE	= 0x70,
 	ETM_HEADER_CONTEXT	= 0x81,
 	ETM_HEADER_ADDRESS_64	= 0x9d,
@@ -48,12 +50,13 @@ enum etm_packet_type {
 	ETM_PACKET_EXCEPTION,	/* with the address and context that follow it */
 	ETM_PACKET_TIMESTAMP,
 	ETM_PACKET_MARKER,
+	ETM_PACKET_CYCLES,
 	ETM_PACKET_SYNC,
 	ETM_PACKET_INFO,
 	ETM_PACKET_TRACE_ON,
 	ETM_PACKET_OVERFLOW,
 	ETM_PACKET_DISCARD,
-	ETM_PACKET_NEUTRAL,	/* says nothing about the flow: padding, cycle counts... */
+	ETM_PACKET_NEUTRAL,	/* says nothing about the flow: padding, events... */
 	ETM_PACKET_FOREIGN,	/* legal, and not for the native back end: Q, cancel... */
 };
 
@@ -87,6 +90,7 @@ struct etm_context {
  * @atoms: oldest first from bit 0; 1 is executed, 0 is not.
  * @nr_atoms: how many.
  * @depth: in Trace Info, how many earlier elements are still speculative.
+ * @cycles: a cycle count, with the threshold added; 0 if it is unknown.
  * @exception: an enum etm_exception.
  * @at_target: the exception's address is also the last branch's target.
  * @new_context: the address or exception came with a context.
@@ -102,6 +106,7 @@ struct etm_packet {
 	u64 atoms;
 	unsigned int nr_atoms;
 	u32 depth;
+	u32 cycles;
 	u8 exception;
 	bool at_target;
 	bool new_context;
@@ -121,6 +126,7 @@ struct etm_packet {
  * @timestamp: the latest.
  * @context: the latest.
  * @overlong: a field of the packet being read does not end where it must.
+ * @threshold: the least cycle count that the unit sends, or 0 if it sends none.
  */
 struct etm_parser {
 	const u8 *pos;
@@ -130,6 +136,7 @@ struct etm_parser {
 	u64 timestamp;
 	struct etm_context context;
 	bool overlong;
+	u16 threshold;
 };
 
 /* @bytes must start at a sync point. */

@@ -32,6 +32,30 @@ struct etm_stamp {
 	u32 insns;
 };
 
+enum etm_count_place {
+	ETM_COUNT_AT_INSN,	/* one that takes an atom, whichever way it went */
+	ETM_COUNT_AT_EXCEPTION,	/* the one that ends the run */
+	ETM_COUNT_EARLIER,	/* somewhere before the chunk */
+};
+
+/**
+ * struct etm_count - a cycle count.
+ * @cycles: since the unit's count before this, or 0 if the unit does not know.
+ * @insns: the instructions of the path up to and including its own.
+ * @run: the index of its run.
+ * @place: an enum etm_count_place.
+ *
+ * A unit counts on over sync points and through code that it does not trace. A
+ * count in a gap is left out. So @cycles is the time since the count before in the
+ * path only if execution flows from that one to this.
+ */
+struct etm_count {
+	u32 cycles;
+	u32 insns;
+	u32 run;
+	u8 place;
+};
+
 enum etm_end {
 	ETM_END_FLOWS_ON,	/* in another context or chunk, or after ERET */
 	ETM_END_EXCEPTION,
@@ -91,6 +115,7 @@ struct etm_path {
 	DECLARE_ETM_ARRAY(runs, struct etm_run);
 	DECLARE_ETM_ARRAY(branches, struct etm_branch);
 	DECLARE_ETM_ARRAY(stamps, struct etm_stamp);
+	DECLARE_ETM_ARRAY(counts, struct etm_count);
 };
 
 static inline void etm_path__exit(struct etm_path *path)
@@ -98,6 +123,7 @@ static inline void etm_path__exit(struct etm_path *path)
 	etm_array__free(&path->runs);
 	etm_array__free(&path->branches);
 	etm_array__free(&path->stamps);
+	etm_array__free(&path->counts);
 }
 
 #endif /* __PERF_ETM_PATH_H */

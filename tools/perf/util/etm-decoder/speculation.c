@@ -3,6 +3,9 @@
  * Each packet is written out at once, and overwritten with padding if it is taken
  * back. Atoms get a byte each, and addresses and contexts are written in full,
  * since the packets that they were compressed against may go.
+ *
+ * A cycle count comes when its atom or exception is committed, which can be long
+ * after. So where there are counts, each of those is followed by room for one.
  */
 #include <linux/kernel.h>
 #include <linux/sizes.h>
@@ -11,8 +14,12 @@
 #include "speculation.h"
 #include "sync.h"
 
+/* A header, and three bytes of seven bits. */
+#define COUNT_SIZE	4
+#define MAX_COUNT	GENMASK(20, 0)
+
 /* No packet grows to more than this. */
-#define MAX_WRITTEN	(ETM_MAX_ATOMS + 1)
+#define MAX_WRITTEN	((ETM_MAX_ATOMS + 1) * (1 + COUNT_SIZE))
 #define MAX_BYTES	SZ_32M
 
 /* Only a few addresses and contexts come between an atom and its reversal. */
@@ -23,6 +30,7 @@
  * @out: where it goes.
  * @parser: the next packet.
  * @oldest: the first element that is not committed.
+ * @count_at: the room for the count of the newest that is, or 0.
  * @in_flight: how many atoms and exceptions there are from there on.
  * @unseen: how many more there are before the chunk.
  * @thumb: bit N says whether the parser's address N is of T32 code.
@@ -32,6 +40,7 @@ struct rewrite {
 	struct etm_resolver *out;
 	struct etm_parser parser;
 	size_t oldest;
+	size_t count_at;
 	u32 in_flight;
 	u32 unseen;
 	u8 thumb;
@@ -82,6 +91,7 @@ static void add_element(struct rewrite *rewrite, enum etm_packet_type type,
 {
 	struct etm_resolver *out = rewrite->out;
 	size_t at = out->bytes.nr;
+	bool has_room;
 
 	switch (type) {
 	case ETM_PACKET_ATOMS:
@@ -103,7 +113,11 @@ static void add_element(struct rewrite *rewrite, enum etm_packet_type type,
 	default:
 		put(rewrite, ETM_HEADER_TRACE_ON, 1);
 	}
-	out->elements.at[out->elements.nr++] = (struct etm_element){ at, out->bytes.nr - at, type };
+	has_room = is_counted(type) && rewrite->parser.threshold;
+	for (unsigned int i = 0; has_room && i < COUNT_SIZE; i++)
+		put(rewrite, ETM_HEADER_IGNORE, 1);
+	out->elements.at[out->elements.nr++] =
+		(struct etm_element){ at, out->bytes.nr - at, type, has_room };
 	rewrite->in_flight += is_counted(type);
 }
 
@@ -127,8 +141,12 @@ static bool commit(struct rewrite *rewrite, u32 nr)
 
 	rewrite->unseen -= unseen;
 	rewrite->in_flight -= nr - unseen;
-	for (nr -= unseen; nr; rewrite->oldest++)
-		nr -= is_counted(out->elements.at[rewrite->oldest].type);
+	for (nr -= unseen; nr; rewrite->oldest++) {
+		const struct etm_element *element = &out->elements.at[rewrite->oldest];
+
+		nr -= is_counted(element->type);
+		rewrite->count_at = element->has_room ? element->at + element->size - COUNT_SIZE : 0;
+	}
 	if (!depth(rewrite))
 		out->elements.nr = rewrite->oldest = 0;
 	return true;
@@ -191,6 +209,27 @@ static enum etm_end resolve(struct rewrite *rewrite, const struct etm_packet *pa
 	return ETM_END_DAMAGED;
 }
 
+/* The count of an element from before the chunk is written by the chunk that has it. */
+static enum etm_end take_cycles(struct rewrite *rewrite, const struct etm_packet *packet)
+{
+	enum etm_end end = resolve(rewrite, packet);
+	u8 *count = rewrite->out->bytes.at + rewrite->count_at;
+
+	if (end || !rewrite->count_at)
+		return end;
+
+	if (!packet->cycles || packet->cycles > MAX_COUNT) {
+		count[0] = ETM_HEADER_NO_CYCLES;
+	} else {
+		count[0] = ETM_HEADER_CYCLES;
+		count[1] = packet->cycles | 0x80;
+		count[2] = packet->cycles >> 7 | 0x80;
+		count[3] = packet->cycles >> 14;
+	}
+	rewrite->count_at = 0;
+	return 0;
+}
+
 static enum etm_end take_trace_info(struct rewrite *rewrite, const struct etm_packet *packet)
 {
 	if (!rewrite->begun)
@@ -198,7 +237,7 @@ static enum etm_end take_trace_info(struct rewrite *rewrite, const struct etm_pa
 	rewrite->begun = true;
 	rewrite->thumb = 0;
 
-	/* With no sections, it says that nothing is in flight. */
+	/* With no sections, it says that nothing is in flight, and that counts are whole. */
 	put(rewrite, ETM_HEADER_TRACE_INFO, 2);
 	return packet->depth == depth(rewrite) ? 0 : ETM_END_LOST;
 }
@@ -217,6 +256,8 @@ static enum etm_end take_packet(struct rewrite *rewrite)
 		return ETM_END_DAMAGED;
 	case ETM_PACKET_INFO:
 		return take_trace_info(rewrite, &packet);
+	case ETM_PACKET_CYCLES:
+		return take_cycles(rewrite, &packet);
 	case ETM_PACKET_FOREIGN:
 		/* Q elements, source addresses and transactions are not followed. */
 		if (!packet.resolves)
@@ -304,6 +345,7 @@ int etm_resolver__run(struct etm_resolver *resolver, struct etm_chunk *chunk)
 	cancel(&rewrite, depth(&rewrite));
 
 	resolver->unit = *chunk->unit;
+	resolver->unit.idr0 |= ETM_IDR0_CYCLE_COUNTS | ETM_IDR0_COMMIT_APART;
 	resolver->unit.idr8 = 0;
 	chunk->unit = &resolver->unit;
 	chunk->bytes = resolver->bytes.at;

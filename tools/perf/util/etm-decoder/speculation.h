@@ -17,6 +17,7 @@ struct etm_element {
 	u32 at;
 	u8 size;
 	u8 type;	/* an enum etm_packet_type */
+	bool has_room;	/* its last bytes are for a cycle count */
 };
 
 /**

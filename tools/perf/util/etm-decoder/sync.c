@@ -68,7 +68,7 @@ static bool skip_trace_info(struct etm_parser *parser)
 	do {
 		type = etm_parser__next(parser, &packet);
 	} while (type == ETM_PACKET_NEUTRAL || type == ETM_PACKET_OVERFLOW ||
-		 type == ETM_PACKET_DISCARD);
+		 type == ETM_PACKET_DISCARD || type == ETM_PACKET_CYCLES);
 
 	return type == ETM_PACKET_INFO && packet.depth <= parser->unit->idr8;
 }
@@ -90,6 +90,7 @@ static void skip_head(struct etm_head *head, struct etm_parser *parser)
 			head->timestamp = 0;
 			break;
 		case ETM_PACKET_MARKER:
+		case ETM_PACKET_CYCLES:
 		case ETM_PACKET_OVERFLOW:
 		case ETM_PACKET_DISCARD:
 		case ETM_PACKET_NEUTRAL:
