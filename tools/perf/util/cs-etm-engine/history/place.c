@@ -81,6 +81,8 @@ static enum cs_reason try_cpus(struct cs_wanted *wanted)
 						   sizeof(*wanted->seen)) ?: wanted->seen;
 	}
 
+	if (wanted->placer->skim)
+		return CS_REASON_NOT_FOUND;
 	if (sample->aux_sample.size)
 		return cs_aux_sample__place(wanted, cpu ?: rec->cpus.at[0]);
 

@@ -23,6 +23,7 @@ struct perf_sample;
  * @candidates: the runs that end in an exception in which the sample may have been
  *		taken, newest first. They last until the next sample.
  * @nr: how many.
+ * @skim: only take note of the sample, for those that follow, and find no candidate.
  */
 struct cs_placer {
 	struct cs_cache *cache;
@@ -30,6 +31,7 @@ struct cs_placer {
 	struct hashmap seen;
 	struct cs_run candidates[CS_MAX_CANDIDATES];
 	size_t nr;
+	bool skim;
 };
 
 /* @placer is zeroed. */
