@@ -26,12 +26,18 @@ static size_t read_image(struct etm_image *image, size_t offset, void *buf, size
 	return image->read(image, offset, buf, min(size, image->size - offset));
 }
 
-static void read_block(struct etm_image *image, s32 start, struct etm_block *block)
+static u32 make_exit(s32 place, bool simple)
+{
+	return (place & ETM_EXIT_PLACE) | (simple ? 0 : ETM_EXIT_NOT_SIMPLE);
+}
+
+static struct etm_block read_block(struct etm_image *image, s32 start)
 {
 	u8 code[BLOCK_MAX_LENGTH * A64_INSN_SIZE];
 	s32 nr = read_image(image, start * A64_INSN_SIZE, code, sizeof(code)) / A64_INSN_SIZE;
 	s32 limit = image->size / A64_INSN_SIZE, length = 0, offset = 0, end, target;
 	enum etm_insn insn = ETM_INSN_PLAIN;
+	struct etm_block block = {};
 
 	for (; insn == ETM_INSN_PLAIN && length < nr; length++) {
 		insn = a64__classify(get_unaligned_le32(code + length * A64_INSN_SIZE), &offset);
@@ -41,19 +47,20 @@ static void read_block(struct etm_image *image, s32 start, struct etm_block *blo
 		}
 	}
 	if (!length)
-		return;
+		return block;
 
 	end = start + length;
 	target = end - 1 + offset;
-	block->exits[0] = (struct etm_exit){ insn == ETM_INSN_COND && end < limit, insn, end };
-	block->exits[1] = (struct etm_exit){
-		etm_insn__is_direct(insn) && target >= 0 && target < limit, insn, target
-	};
+	block.exits[0] = make_exit(end, insn == ETM_INSN_COND && end < limit) |
+			 FIELD_PREP(ETM_EXIT_INSN, insn ^ ETM_INSN_COND);
+	block.exits[1] = make_exit(target, etm_insn__is_direct(insn) && target > 0 && target < limit);
+	return block;
 }
 
 const struct etm_block *etm_region__block(const struct etm_region *region, u64 address)
 {
 	struct etm_block *block;
+	u64 old = 0, new;
 	s32 index;
 
 	if (!region)
@@ -61,9 +68,15 @@ const struct etm_block *etm_region__block(const struct etm_region *region, u64 a
 
 	index = (address - region->start) / A64_INSN_SIZE;
 	block = &region->image->blocks[index];
-	if (!etm_block__end(block))
-		read_block(region->image, index, block);
-	return etm_block__end(block) ? block : NULL;
+	if (__atomic_load_n(&block->whole, __ATOMIC_ACQUIRE))
+		return block;
+
+	new = read_block(region->image, index).whole;
+	if (!new)
+		return NULL;
+	__atomic_compare_exchange_n(&block->whole, &old, new, /*weak=*/false, __ATOMIC_RELEASE,
+				    __ATOMIC_ACQUIRE);
+	return block;
 }
 
 void etm_code__init(struct etm_code *code, etm_find_code_t find, void *data)

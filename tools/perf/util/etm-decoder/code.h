@@ -8,42 +8,64 @@
 #ifndef __PERF_ETM_CODE_H
 #define __PERF_ETM_CODE_H
 
+#include <linux/bitops.h>
+
 #include "a64.h"
 #include "packet.h"
 
 /* An image reserves twice its size for blocks, and touches only what runs. */
 #define ETM_IMAGE_MAX_SIZE	(16U << 20)
 
-/**
- * struct etm_exit - where a block leads, for one value of its atom.
- * @simple: that is another block of this image, and there is nothing else to do.
- * @insn: the class of the block's last instruction. PLAIN means that the block
- *	  goes on in the next one, as it does at the end of an image.
- * @to: in instructions from the start of the image; it may lie outside.
- */
-struct etm_exit {
-	u32 simple:1;
-	u32 insn:4;
-	s32 to:27;
-};
-
 /*
- * The code from some instruction to the next that takes an atom, which is the
- * index of the exit. So following an atom takes one load. All zeros until read.
+ * A block is the code from some instruction to the next that takes an atom. Its exits say
+ * where each value of that atom leads, in instructions from the start of the image. A simple
+ * one is positive: it is another block of this image, and there is nothing else to do. So
+ * following an atom takes one load, and no arithmetic before the next.
+ *
+ * The first exit also has the class of the last instruction, in a form that leaves a
+ * conditional branch simple. PLAIN means that the block goes on in the next one, as it does
+ * at the end of an image.
+ *
+ * A block is all zeros until it is read. Threads share it, so it is written whole, and once.
  */
 struct etm_block {
-	struct etm_exit exits[2];
-};
+	union {
+		s32 exits[2];
+		u64 whole;
+	};
+} __aligned(8);
+
+#define ETM_EXIT_PLACE_BITS	27
+#define ETM_EXIT_PLACE		GENMASK(ETM_EXIT_PLACE_BITS - 1, 0)	/* signed */
+#define ETM_EXIT_INSN		GENMASK(30, ETM_EXIT_PLACE_BITS)
+#define ETM_EXIT_NOT_SIMPLE	BIT(31)
+
+/* The first exit of a block that another thread may be writing, or 0. */
+static inline s32 etm_block__peek(const struct etm_block *block)
+{
+	return __atomic_load_n(&block->exits[0], __ATOMIC_RELAXED);
+}
+
+static inline enum etm_insn etm_exit__insn(s32 first)
+{
+	return FIELD_GET(ETM_EXIT_INSN, (u32)first) ^ ETM_INSN_COND;
+}
 
 static inline enum etm_insn etm_block__insn(const struct etm_block *block)
 {
-	return block->exits[0].insn;
+	return etm_exit__insn(block->exits[0]);
 }
 
 /* The instruction after the block. */
 static inline u32 etm_block__end(const struct etm_block *block)
 {
-	return block->exits[0].to;
+	return block->exits[0] & ETM_EXIT_PLACE;
+}
+
+/* That of a direct branch, which may lie outside the image. */
+static inline s32 etm_block__target(const struct etm_block *block)
+{
+	return sign_extend64(block->exits[1], ETM_EXIT_PLACE_BITS - 1);
 }
 
 /**

@@ -11,6 +11,11 @@ static void walk(struct etm_decoder *decoder, struct etm_flow *flow,
 		if (etm_native__walk(flow) != ETM_PACKET_FOREIGN || flow->err)
 			return;
 	}
+	if (decoder->native_only) {
+		flow->err = -EOPNOTSUPP;
+		flow->done = true;
+		return;
+	}
 	etm_flow__begin(flow, chunk, size, path);
 	etm_opencsd__walk(&decoder->opencsd, flow);
 }

@@ -42,16 +42,27 @@ struct etm_chunk {
 
 struct etm_opencsd;
 
-/* A zeroed decoder is ready, and uses OpenCSD only for what the native back end leaves. */
+/**
+ * struct etm_decoder - one thread's. Zeroed, it is ready.
+ * @force_opencsd: do not use the native back end.
+ * @native_only: do not use OpenCSD for what that leaves. Only one thread may.
+ * @tail: unless 0, only this many branches at the end of each run are wanted. The path may
+ *	  then lack earlier ones, and their instructions.
+ * @opencsd: its decoders.
+ * @resolver: for units that speculate.
+ */
 struct etm_decoder {
 	bool force_opencsd;
+	bool native_only;
+	size_t tail;
 	struct etm_opencsd *opencsd;
 	struct etm_resolver resolver;
 };
 
 /*
- * Replace the contents of @path. Returns 0 or -ENOMEM. If the unit speculates, @chunk
- * is first rewritten, and the offsets that find_code gets are in its new bytes.
+ * Replace the contents of @path. Returns 0, -ENOMEM, or -EOPNOTSUPP if that takes OpenCSD
+ * and it may not be used. If the unit speculates, @chunk is first rewritten, and the
+ * offsets that find_code gets are in its new bytes.
  */
 int etm_decoder__decode(struct etm_decoder *decoder, struct etm_chunk *chunk,
 			struct etm_path *path);

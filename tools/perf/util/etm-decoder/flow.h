@@ -198,7 +198,7 @@ static inline bool etm_flow__takes_atom(const struct etm_flow *flow, const struc
 static inline void etm_flow__atom(struct etm_flow *flow, const struct etm_region *region,
 				  const struct etm_block *block, bool taken)
 {
-	u64 target = etm_region__address(region, block->exits[1].to);
+	u64 target = etm_region__address(region, etm_block__target(block));
 	enum etm_insn insn = etm_block__insn(block);
 
 	if (taken && insn >= ETM_INSN_COND) {

@@ -93,51 +93,62 @@ struct cursor {
 	unsigned int nr_atoms;
 };
 
-/* Write out the branch that ends the block, and keep it only if it was @taken. */
-static __always_inline void pass_block(struct cursor *cursor, u64 to, u64 taken)
+/* Write out the branch of the block with this @first exit. It is kept only if it was @taken. */
+static __always_inline void pass_block(struct cursor *cursor, s32 first, u64 to, u64 taken)
 {
-	const struct etm_block *block = &cursor->blocks[cursor->at];
-	u64 end = etm_block__end(block);
+	u64 end = first & ETM_EXIT_PLACE;
 
 	cursor->insns += end - cursor->at;
 	*cursor->out = (struct etm_branch){
 		.from = cursor->base + (end - 1) * A64_INSN_SIZE,
 		.to = to,
 		.insns = cursor->insns,
-		.insn = etm_block__insn(block),
+		.insn = etm_exit__insn(first),
 		.size = A64_INSN_SIZE,
 	};
 	cursor->out += taken;
 }
 
-/* Which way a branch went cannot be predicted, so this does not branch on it. */
-static __always_inline void follow_direct(struct cursor *cursor, struct return_stack *returns)
+/*
+ * Follow atoms until @left are left. Which way a branch went cannot be predicted, so this
+ * does not branch on it. Nor can the loop's end, but the packets tell it long before the
+ * chain of blocks would.
+ */
+static __always_inline bool follow_direct(struct cursor *cursor, unsigned int left,
+					  struct return_stack *returns)
 {
-	do {
+	for (; cursor->nr_atoms > left; cursor->nr_atoms--) {
 		u64 taken = cursor->atoms & 1;
-		struct etm_exit exit = cursor->blocks[cursor->at].exits[taken];
+		const s32 *exits = &cursor->blocks->exits[taken];
+		s32 first, exit;
 
-		if (!exit.simple)
-			break;
-		pass_block(cursor, cursor->base + (u64)exit.to * A64_INSN_SIZE, taken);
-		if (returns && exit.insn == ETM_INSN_CALL)
+		/* Left to itself, the compiler adds @taken to the index that it must wait for. */
+		OPTIMIZER_HIDE_VAR(exits);
+		exit = __atomic_load_n(&exits[2 * cursor->at], __ATOMIC_RELAXED);
+		first = etm_block__peek(&cursor->blocks[cursor->at]);
+		if (unlikely(exit <= 0 || !first))
+			return false;
+		pass_block(cursor, first, cursor->base + (u64)(u32)exit * A64_INSN_SIZE, taken);
+		if (returns && etm_exit__insn(first) == ETM_INSN_CALL)
 			push_return(returns, cursor->out[-1].from + A64_INSN_SIZE);
-		cursor->at = exit.to;
+		cursor->at = (u32)exit;
 		cursor->atoms >>= 1;
-	} while (--cursor->nr_atoms);
+	}
+	return true;
 }
 
-/* Is all that is left an ordinary indirect branch? Then take its target, if that is next. */
+/* One atom is left, and an address is next. Take both, if they are an ordinary indirect branch. */
 static __always_inline bool follow_indirect(struct cursor *cursor, struct etm_parser *parser,
 					    struct return_stack *returns)
 {
-	enum etm_insn insn = etm_block__insn(&cursor->blocks[cursor->at]);
+	s32 first = etm_block__peek(&cursor->blocks[cursor->at]);
+	enum etm_insn insn = etm_exit__insn(first);
 
-	if (cursor->nr_atoms != 1 || !(cursor->atoms & 1) || !etm_insn__is_indirect(insn) ||
-	    insn == ETM_INSN_ERET || !etm_parser__plain_address(parser))
+	if (unlikely(!(cursor->atoms & 1) || !etm_insn__is_indirect(insn) || insn == ETM_INSN_ERET ||
+		     !etm_parser__plain_address(parser)))
 		return false;
 
-	pass_block(cursor, parser->address[0], 1);
+	pass_block(cursor, first, parser->address[0], 1);
 	if (returns && insn == ETM_INSN_IND_CALL)
 		push_return(returns, cursor->out[-1].from + A64_INSN_SIZE);
 	cursor->nr_atoms = 0;
@@ -179,8 +190,10 @@ static __always_inline void run_ahead(struct native *native, struct etm_packet *
 	};
 
 	do {
-		follow_direct(&cursor, returns);
-		if (parser->pos >= limit)
+		bool more = parser->pos < limit;
+
+		if (!follow_direct(&cursor, more && etm_header__is_address(*parser->pos), returns) ||
+		    !more)
 			break;
 
 		if (cursor.nr_atoms) {

@@ -202,6 +202,11 @@ struct etm_address_form {
 
 #define ETM_HEADER_FIRST_ADDRESS	0x90
 
+static inline bool etm_header__is_address(u8 header)
+{
+	return header / 16 == ETM_HEADER_FIRST_ADDRESS / 16;
+}
+
 /* By header, and by the top bit of the next byte. */
 extern const struct etm_address_form etm_address_forms[16][2];
 
@@ -224,7 +229,7 @@ static __always_inline bool etm_parser__plain_address(struct etm_parser *parser)
 	const u8 *pos = parser->pos;
 	const struct etm_address_form *form = &etm_address_forms[pos[0] % 16][pos[1] >> 7];
 
-	if (pos[0] / 16 != ETM_HEADER_FIRST_ADDRESS / 16 || !form->size)
+	if (!etm_header__is_address(pos[0]) || !form->size)
 		return false;
 	parser->pos += form->size;
 	etm_parser__push_address(parser, form, pos + 1);

@@ -118,6 +118,14 @@ struct etm_path {
 	DECLARE_ETM_ARRAY(counts, struct etm_count);
 };
 
+static inline size_t etm_path__memory(const struct etm_path *path)
+{
+	return path->runs.room * sizeof(*path->runs.at) +
+	       path->branches.room * sizeof(*path->branches.at) +
+	       path->stamps.room * sizeof(*path->stamps.at) +
+	       path->counts.room * sizeof(*path->counts.at);
+}
+
 static inline void etm_path__exit(struct etm_path *path)
 {
 	etm_array__free(&path->runs);
