@@ -21,7 +21,7 @@ struct cs_engine {
 	struct cs_recording rec;
 	struct cs_cache cache;
 	struct cs_attach *attach;	/* NULL without L or G */
-	struct cs_synth *synth;		/* NULL without i, b or e */
+	struct cs_synth *synth;		/* NULL without i, y, b or e */
 	struct cs_counter *counter;	/* borrowed; NULL unless profiles are being made */
 	struct cs_resident resident;
 };
@@ -33,7 +33,7 @@ static bool attaches(const struct itrace_synth_opts *opts)
 
 static bool synthesizes(const struct itrace_synth_opts *opts)
 {
-	return opts->instructions || opts->branches || opts->errors;
+	return opts->instructions || opts->cycles || opts->branches || opts->errors;
 }
 
 static bool has_old_units(const struct cs_engine_params *params)
