@@ -4,6 +4,7 @@
 #include <linux/zalloc.h>
 
 #include "util/cs-etm-engine/reason.h"
+#include "util/cs-etm-engine/recording/workers.h"
 #include "util/debug.h"
 #include "images.h"
 
@@ -12,6 +13,7 @@ struct cs_image {
 	struct cs_images *images;
 	struct cs_file *file;
 	u64 offset;
+	bool explained;		/* the user has been told why parts cannot be read */
 };
 
 static size_t hash_image(long key, void *ctx __maybe_unused)
@@ -81,13 +83,18 @@ bool cs_images__first_time(struct cs_images *images, const char *text)
 
 static size_t read_image(struct etm_image *decoder_image, size_t offset, void *buf, size_t size)
 {
-	const struct cs_image *image = container_of(decoder_image, struct cs_image, image);
+	struct cs_image *image = container_of(decoder_image, struct cs_image, image);
 	const char *text = image->file->sites_text;
 
 	size = cs_file__read(image->file, image->offset + offset, buf, size);
-	if (!size && text && cs_images__first_time(image->images, text))
+	if (size || !text || __atomic_load_n(&image->explained, __ATOMIC_RELAXED) ||
+	    cs_job__give_up())
+		return size;
+
+	if (cs_images__first_time(image->images, text))
 		pr_warning(CS_PREFIX "%s", text);
-	return size;
+	__atomic_store_n(&image->explained, !image->images->quiet, __ATOMIC_RELAXED);
+	return 0;
 }
 
 bool cs_images__region(struct cs_images *images, struct cs_file *file, struct cs_section section,

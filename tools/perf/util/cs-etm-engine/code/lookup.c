@@ -4,6 +4,7 @@
 
 #include "util/cs-etm-engine/recording/recording.h"
 #include "util/cs-etm-engine/recording/schedule.h"
+#include "util/cs-etm-engine/recording/workers.h"
 #include "util/etm-decoder/sync.h"
 #include "lookup.h"
 
@@ -29,6 +30,7 @@ void cs_code__exit(struct cs_code *code)
 	etm_decoder__exit(&code->trial_decoder);
 	cs_reader__exit(&code->trial_reader);
 	cs_reader__exit(&code->reader);
+	cs_settled__exit(&code->settled);
 	cs_trust__exit(&code->trust);
 	cs_user__exit(&code->user);
 	cs_images__exit(&code->images);
@@ -211,6 +213,9 @@ static struct cs_span date_closely(struct cs_code_finder *finder, const struct c
 	return when;
 }
 
+static bool find_code(void *data, const struct etm_context *context, u64 address, size_t pos,
+		      struct etm_region *region);
+
 /* A cs_decode_t. The decoder that asked @data for code is in the middle of its chunk. */
 static int decode_on_trial(void *data, const struct cs_cpu *cpu, const struct cs_chunk *chunk,
 			   unsigned int horizon, struct etm_path *path)
@@ -231,7 +236,7 @@ static int decode_on_trial(void *data, const struct cs_cpu *cpu, const struct cs
 
 	if (chunk != asker->chunk)
 		err = cs_stream__fetch(&cpu->stream, chunk, code->rec, &code->trial_reader, &trace);
-	trace.find_code = cs_code_finder__find;
+	trace.find_code = find_code;
 	trace.data = &finder;
 	return err ?: etm_decoder__decode(&code->trial_decoder, &trace, path);
 }
@@ -240,9 +245,6 @@ static enum cs_verdict vouch(struct cs_code_finder *finder, const struct cs_requ
 {
 	struct cs_trust *trust = &finder->code->trust;
 
-	if (!cs_trust__doubts(trust, request))
-		return CS_VERDICT_NONE;
-
 	if (!finder->has_horizon)
 		finder->horizon = cs_trust__try(trust, decode_on_trial, finder, finder->cpu,
 						finder->chunk);
@@ -250,61 +252,101 @@ static enum cs_verdict vouch(struct cs_code_finder *finder, const struct cs_requ
 	return cs_trust__ask(trust, request, finder->horizon);
 }
 
-static bool find_in_kernel(struct cs_code_finder *finder, const struct etm_context *context,
-			   u64 address, struct cs_span when, struct etm_region *region)
+/* There is code for @request, but it is in doubt. Returns whether it may be used. */
+static bool believe(struct cs_code_finder *finder, const struct cs_request *request, pid_t tid,
+		    u64 address)
 {
+	enum cs_verdict verdict = vouch(finder, request);
 	struct cs_code *code = finder->code;
 
-	if (!code->need_kernel || !cs_kernel__find(&code->kernel, context, address, when, region))
-		return false;
-	if (!vouch(finder, &(struct cs_request){ context, region, NULL, NULL, when }))
-		return true;
-
-	cs_kernel__warn(&code->kernel, cs_images__file_of(region), address, when,
-			CS_FILE_CONTRADICTED);
-	return false;
+	if (verdict && request->context->el)
+		cs_kernel__warn(&code->kernel, cs_images__file_of(request->region), address,
+				request->when, CS_FILE_CONTRADICTED);
+	else if (verdict == CS_VERDICT_FILE)
+		cs_user__warn(&code->user, request->mapping, CS_FILE_CONTRADICTED);
+	else if (verdict)
+		refuse(code, tid, address, outdated);
+	return !verdict;
 }
 
-bool cs_code_finder__find(void *data, const struct etm_context *context, u64 address, size_t pos,
-			  struct etm_region *region)
+/* @region is that of @request. Thread @tid is named in messages about user code. */
+static bool answer(struct cs_code_finder *finder, const struct cs_question *question,
+		   const struct cs_request *request, pid_t tid, struct etm_region *region)
 {
-	struct cs_code_finder *finder = data;
 	struct cs_code *code = finder->code;
-	struct cs_span when = cs_chunk__when(finder->chunk);
-	const struct cs_process *process;
-	struct cs_view view;
+	const struct cs_view *view = &question->view;
+	u64 address = question->address;
+	bool found, lasting = !view->ambiguous && !cs_trust__doubts_mapping(&code->trust, request);
+
+	if (lasting && cs_settled__find(&code->settled, question, region))
+		return region->image;
+	if (cs_job__give_up())
+		return false;
+
+	if (question->el)
+		found = cs_kernel__find(&code->kernel, request->context, address, request->when,
+					region);
+	else if (view->mapping)
+		found = cs_user__find(&code->user, view, address, question->aarch64, region);
+	else
+		found = refuse(code, tid, address, view->ambiguous ? ambiguous : unmapped);
+
+	if (found && cs_trust__doubts(&code->trust, request))
+		return believe(finder, request, tid, address);
+	/* A quiet refusal has still to be explained. */
+	if (lasting && (found || !code->images.quiet))
+		cs_settled__add(&code->settled, question, found ? region : NULL);
+	return found;
+}
+
+/* An etm_find_code_t. */
+static bool find_code(void *data, const struct etm_context *context, u64 address, size_t pos,
+		      struct etm_region *region)
+{
+	struct cs_question question = {
+		.address = address, .el = context->el, .aarch64 = context->aarch64,
+	};
+	struct cs_code_finder *finder = data;
+	const struct cs_recording *rec = finder->code->rec;
+	struct cs_request request = { context, region, .when = cs_chunk__when(finder->chunk) };
 	struct cs_owner owner;
-	pid_t tid;
 
 	region->expires = SIZE_MAX;
-	if (context->el)
-		return find_in_kernel(finder, context, address, when, region);
+	if (context->el) {
+		if (!finder->code->need_kernel)
+			return false;
+		question.view = view_of(&rec->text.space, address, request.when);
+		return answer(finder, &question, &request, -1, region);
+	}
 
-	owner = cs_owner__find(&finder->owners, code->rec, finder->cpu, finder->chunk, finder->trace,
+	owner = cs_owner__find(&finder->owners, rec, finder->cpu, finder->chunk, finder->trace,
 			       context, pos);
 	region->expires = owner.until;
-	tid = owner.sibling;
-	if (tid == -1)
+	if (owner.sibling == -1)
 		return false;
-	process = cs_threads__process(&code->rec->threads, tid, when.to);
-	view = view_of(process, address, when);
-	if (view.ambiguous) {
-		when = date_closely(finder, process, owner.tid, pos, &region->expires);
+	request.process = cs_threads__process(&rec->threads, owner.sibling, request.when.to);
+	question.view = view_of(request.process, address, request.when);
+	if (question.view.ambiguous) {
+		if (cs_job__give_up())
+			return false;
+		request.when = date_closely(finder, request.process, owner.tid, pos,
+					    &region->expires);
 		region->expires = min(region->expires, owner.until);
-		view = view_of(process, address, when);
+		question.view = view_of(request.process, address, request.when);
 	}
-	if (!view.mapping)
-		return refuse(code, tid, address, view.ambiguous ? ambiguous : unmapped);
-	if (!cs_user__find(&code->user, &view, address, context->aarch64, region))
-		return false;
+	request.mapping = question.view.mapping;
+	return answer(finder, &question, &request, owner.sibling, region);
+}
 
-	switch (vouch(finder, &(struct cs_request){ context, region, process, view.mapping, when })) {
-	case CS_VERDICT_FILE:
-		cs_user__warn(&code->user, view.mapping, CS_FILE_CONTRADICTED);
-		return false;
-	case CS_VERDICT_MAPPING:
-		return refuse(code, tid, address, outdated);
-	default:
-		return true;
-	}
+int cs_code_finder__decode(struct cs_code_finder *finder, const struct cs_stream *stream,
+			   struct cs_reader *reader, struct etm_decoder *decoder,
+			   struct etm_path *path)
+{
+	struct etm_chunk trace = { .find_code = find_code, .data = finder };
+	int err = cs_stream__fetch(stream, finder->chunk, finder->code->rec, reader, &trace);
+
+	finder->trace = &trace;
+	err = err ?: etm_decoder__decode(decoder, &trace, path);
+	finder->trace = NULL;
+	return err;
 }

@@ -10,6 +10,7 @@
 #include "util/etm-decoder/decoder.h"
 #include "util/etm-decoder/scan.h"
 #include "kernel.h"
+#include "settled.h"
 #include "trust.h"
 #include "user.h"
 
@@ -20,6 +21,7 @@ struct cs_code {
 	struct cs_user user;
 	struct cs_kernel kernel;
 	struct cs_trust trust;
+	struct cs_settled settled;
 	struct cs_reader reader;	/* for the chunk before the one being decoded */
 	struct cs_reader trial_reader;
 	struct etm_decoder trial_decoder;
@@ -27,11 +29,11 @@ struct cs_code {
 };
 
 /**
- * struct cs_code_finder - for one chunk; the data of cs_code_finder__find().
+ * struct cs_code_finder - for one chunk; what it takes to find its code.
  * @code: the session's.
  * @cpu: where it ran.
  * @chunk: the chunk.
- * @trace: its bytes.
+ * @trace: its bytes, once they are read.
  * @ends_in_sample: it is the last of an AUX sample.
  * @has_horizon: it is on trial, or has been...
  * @horizon: ...and this many verdicts apply to it. See trust.h.
@@ -72,8 +74,12 @@ void cs_code__exit(struct cs_code *code);
 bool cs_code__find(struct cs_code *code, const struct etm_context *context, pid_t tid,
 		   u64 address, struct cs_span when, struct etm_region *region);
 
-/* An etm_find_code_t. Start with the fields after @ends_in_sample zeroed. */
-bool cs_code_finder__find(void *data, const struct etm_context *context, u64 address, size_t pos,
-			  struct etm_region *region);
+/*
+ * Decode the chunk of @finder, which is in @stream. Start with @trace and the fields after
+ * @ends_in_sample zeroed. Returns 0 or -errno. In a job, only settled code is used.
+ */
+int cs_code_finder__decode(struct cs_code_finder *finder, const struct cs_stream *stream,
+			   struct cs_reader *reader, struct etm_decoder *decoder,
+			   struct etm_path *path);
 
 #endif /* __PERF_CS_LOOKUP_H */

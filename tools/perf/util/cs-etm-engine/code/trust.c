@@ -66,6 +66,11 @@ static const struct cs_span *loss_for(struct cs_trust *trust, const struct cs_re
 	return request->mapping ? loss_since(trust, request->mapping->born, request->when) : NULL;
 }
 
+bool cs_trust__doubts_mapping(struct cs_trust *trust, const struct cs_request *request)
+{
+	return loss_for(trust, request);
+}
+
 bool cs_trust__doubts(struct cs_trust *trust, const struct cs_request *request)
 {
 	const struct cs_file *file = cs_images__file_of(request->region);

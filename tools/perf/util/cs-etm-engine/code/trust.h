@@ -84,6 +84,9 @@ struct cs_request {
 /* If not, the code may be used with no more ado. */
 bool cs_trust__doubts(struct cs_trust *trust, const struct cs_request *request);
 
+/* The part of that which can hold for one request and not another. Any thread may ask. */
+bool cs_trust__doubts_mapping(struct cs_trust *trust, const struct cs_request *request);
+
 /* Decode @chunk of @cpu into @path, asking for verdicts with @horizon. Returns 0 or -errno. */
 typedef int (*cs_decode_t)(void *data, const struct cs_cpu *cpu, const struct cs_chunk *chunk,
 			   unsigned int horizon, struct etm_path *path);

@@ -15,14 +15,9 @@ void cs_cache__init(struct cs_cache *cache, struct cs_recording *rec)
 {
 	cache->rec = rec;
 	cs_code__init(&cache->code, rec);
+	cache->ahead.code = &cache->code;
+	cache->ahead.model = &cache->decoder;
 	INIT_LIST_HEAD(&cache->recent);
-}
-
-static size_t path_bytes(const struct etm_path *path)
-{
-	return path->runs.room * sizeof(*path->runs.at) +
-	       path->branches.room * sizeof(*path->branches.at) +
-	       path->stamps.room * sizeof(*path->stamps.at);
 }
 
 static void release(struct cs_path *path)
@@ -44,13 +39,14 @@ static void drop_oldest(struct cs_cache *cache)
 	release(path);
 	list_del(&path->node);
 	cache->nr--;
-	cache->bytes -= path_bytes(&path->path);
+	cache->bytes -= etm_path__memory(&path->path);
 	etm_path__exit(&path->path);
 	free(path);
 }
 
 void cs_cache__exit(struct cs_cache *cache)
 {
+	cs_ahead__stop(&cache->ahead);
 	while (cache->nr)
 		drop_oldest(cache);
 	cs_reader__exit(&cache->reader);
@@ -99,15 +95,13 @@ static int decode(struct cs_cache *cache, struct cs_stream *stream, struct cs_ch
 		.chunk = chunk,
 		.ends_in_sample = stream->memory && !chunk->joined,
 	};
-	struct etm_chunk trace = { .find_code = cs_code_finder__find, .data = &finder };
-	int err;
+	int err = 0;
 
-	finder.trace = &trace;
-	cache->bytes -= path_bytes(&path->path);
-	err = cs_stream__fetch(stream, chunk, cache->rec, &cache->reader, &trace) ?:
-	      etm_decoder__decode(&cache->decoder, &trace, &path->path) ?:
-	      cache->code.images.err;
-	cache->bytes += path_bytes(&path->path);
+	cache->bytes -= etm_path__memory(&path->path);
+	if (!cs_ahead__take(&cache->ahead, stream, chunk - stream->chunks.at, &path->path))
+		err = cs_code_finder__decode(&finder, stream, &cache->reader, &cache->decoder,
+					     &path->path) ?: cache->code.images.err;
+	cache->bytes += etm_path__memory(&path->path);
 	if (err)
 		return err;
 

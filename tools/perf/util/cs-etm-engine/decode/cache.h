@@ -8,8 +8,8 @@
 
 #include <linux/list.h>
 
-#include "util/cs-etm-engine/code/lookup.h"
 #include "util/cs-etm-engine/recording/dates.h"
+#include "ahead.h"
 
 struct cs_path {
 	struct etm_path path;
@@ -24,6 +24,7 @@ struct cs_path {
  * @code: the code that ran.
  * @decoder: decodes.
  * @reader: reads.
+ * @ahead: decodes what is expected to be wanted.
  * @recent: the paths, the latest used first.
  * @nr: how many there are.
  * @bytes: the memory that they hold.
@@ -34,6 +35,7 @@ struct cs_cache {
 	struct cs_code code;
 	struct etm_decoder decoder;
 	struct cs_reader reader;
+	struct cs_ahead ahead;
 	struct list_head recent;
 	size_t nr;
 	size_t bytes;

@@ -4,20 +4,14 @@
 #include <linux/sizes.h>
 #include <linux/zalloc.h>
 
-#include "ui/progress.h"
 #include "util/cs-etm-engine/recording/recording.h"
 #include "util/etm-decoder/decoder.h"
 #include "util/etm-decoder/sync.h"
-#include "util/session.h"
 #include "index.h"
+#include "pieces.h"
 #include "repeats.h"
 #include "trace-ids.h"
-
-/* Small enough to be searched while it is still in the cache. */
-#define READ_SIZE		SZ_64K
-
-/* Unframed bytes are searched once there are this many. */
-#define SCAN_SIZE		SZ_16K
+#include "witnesses.h"
 
 /* An extent of frames is unframed whole, so it ends once it has this much to give... */
 #define EXTENT_BYTES		SZ_2K
@@ -32,6 +26,7 @@
  * @lane: which.
  * @bytes: those not searched yet.
  * @pos: where they start in the lane.
+ * @end: where its extents so far end.
  * @stream: whose they are, once that is known.
  * @open: the stream's last chunk is still growing.
  * @junk: there has been something other than padding outside any chunk.
@@ -41,7 +36,7 @@
 struct scanner {
 	u8 lane;
 	DECLARE_ETM_ARRAY(bytes, u8);
-	u64 pos;
+	u64 pos, end;
 	struct cs_stream *stream;
 	bool open;
 	bool junk;
@@ -59,9 +54,6 @@ struct scanner {
  * @gaps: for each CPU, what is missing before its next chunk.
  * @active: the lanes that have had bytes since they were last closed.
  * @scanners: by lane.
- * @unframer: for formatted segments.
- * @frames: what it reads.
- * @progress: in bytes.
  */
 struct indexer {
 	struct cs_recording *rec;
@@ -72,9 +64,6 @@ struct indexer {
 	DECLARE_ETM_ARRAY(gaps, u8);
 	DECLARE_BITMAP(active, ETM_NR_IDS);
 	struct scanner scanners[ETM_NR_IDS];
-	struct etm_unframer unframer;
-	u8 frames[READ_SIZE];
-	struct ui_progress progress;
 };
 
 static bool shares_sink(const struct indexer *indexer, const struct cs_cpu *cpu)
@@ -143,8 +132,7 @@ static void skip_bytes(struct scanner *scanner, const u8 *bytes, size_t size)
 {
 	for (size_t i = 0; i < size && !scanner->open && !scanner->junk; i++) {
 		scanner->zeros += !bytes[i];
-		scanner->junk = scanner->zeros > MAX_PADDING_ZEROS ||
-				(bytes[i] && bytes[i] != ETM_HEADER_IGNORE);
+		scanner->junk = scanner->zeros > MAX_PADDING_ZEROS || !cs_byte__may_pad(bytes[i]);
 	}
 }
 
@@ -185,6 +173,15 @@ static int start_chunk(struct indexer *indexer, struct scanner *scanner, u64 pos
 	return scanner->open ? 0 : -ENOMEM;
 }
 
+static int take_sync(struct indexer *indexer, struct scanner *scanner, u64 pos, const u8 *bytes,
+		     size_t size)
+{
+	if (needs_own_cpu(indexer) && create_own_cpu(indexer))
+		return -ENOMEM;
+	find_stream(indexer, scanner, true);
+	return scanner->stream ? start_chunk(indexer, scanner, pos, bytes, size) : 0;
+}
+
 /* Search the scanner's bytes. Unless they are the @last, keep back what needs more of them. */
 static int scan(struct indexer *indexer, struct scanner *scanner, bool last)
 {
@@ -199,11 +196,7 @@ static int scan(struct indexer *indexer, struct scanner *scanner, bool last)
 		if (sync == limit)
 			break;
 
-		if (needs_own_cpu(indexer) && create_own_cpu(indexer))
-			return -ENOMEM;
-		find_stream(indexer, scanner, true);
-		if (scanner->stream &&
-		    start_chunk(indexer, scanner, scanner->pos + sync, bytes + sync, size - sync))
+		if (take_sync(indexer, scanner, scanner->pos + sync, bytes + sync, size - sync))
 			return -ENOMEM;
 		at = sync + 1;
 	}
@@ -242,7 +235,6 @@ static int close_lanes(struct indexer *indexer, u8 gap)
 			return -ENOMEM;
 	}
 	bitmap_zero(indexer->active, ETM_NR_IDS);
-	etm_unframer__reset(&indexer->unframer);
 	if (!gap)
 		return 0;
 
@@ -255,13 +247,15 @@ static int close_lanes(struct indexer *indexer, u8 gap)
 	return 0;
 }
 
-static int add_extent(struct indexer *indexer, struct scanner *scanner, struct cs_extent new)
+static int add_extent(struct indexer *indexer, struct scanner *scanner, struct cs_extent new,
+		      u64 size)
 {
 	struct cs_lane *lane = &indexer->rec->lanes[scanner->lane];
 	struct cs_extent *last = etm_array__last(&lane->extents);
 	u64 end = new.file_offset + new.file_size;
 
-	new.pos = scanner->pos + scanner->bytes.nr;
+	new.pos = scanner->end;
+	scanner->end += size;
 	__set_bit(scanner->lane, indexer->active);
 	if (scanner->extent_open && new.pos - last->pos < EXTENT_BYTES &&
 	    end - last->file_offset <= EXTENT_FILE_SIZE) {
@@ -272,91 +266,15 @@ static int add_extent(struct indexer *indexer, struct scanner *scanner, struct c
 	return etm_array__add(&lane->extents, new);
 }
 
-static int read_raw(struct indexer *indexer, u64 offset, size_t size)
+static int take_bytes(struct indexer *indexer, struct scanner *scanner, const u8 *bytes,
+		      size_t size)
 {
-	struct scanner *scanner = &indexer->scanners[ETM_ID_NONE];
-	int err;
+	if (etm_array__reserve(&scanner->bytes, size))
+		return -ENOMEM;
 
-	err = etm_array__reserve(&scanner->bytes, size) ?:
-	      cs_trace__read(indexer->rec, offset, scanner->bytes.at + scanner->bytes.nr, size);
-	if (err)
-		return err;
+	memcpy(scanner->bytes.at + scanner->bytes.nr, bytes, size);
 	scanner->bytes.nr += size;
 	return scan(indexer, scanner, false);
-}
-
-static int take_unframed(struct indexer *indexer, struct cs_extent extent)
-{
-	const struct etm_unframer *unframer = &indexer->unframer;
-	unsigned int id;
-
-	for_each_set_bit(id, unframer->seen, ETM_NR_IDS) {
-		struct scanner *scanner = &indexer->scanners[id];
-		size_t size = unframer->size[id];
-
-		if (add_extent(indexer, scanner, extent) ||
-		    etm_array__reserve(&scanner->bytes, size))
-			return -ENOMEM;
-		memcpy(scanner->bytes.at + scanner->bytes.nr, unframer->bytes[id], size);
-		scanner->bytes.nr += size;
-		if (scanner->bytes.nr >= SCAN_SIZE && scan(indexer, scanner, false))
-			return -ENOMEM;
-	}
-	return 0;
-}
-
-static int read_frames(struct indexer *indexer, u64 offset, size_t size)
-{
-	int err = cs_trace__read(indexer->rec, offset, indexer->frames, size);
-
-	for (size_t at = 0; !err && at + ETM_FRAME_SIZE <= size;) {
-		size_t batch =
-			min_t(size_t, round_down(size - at, ETM_FRAME_SIZE), ETM_FRAME_BATCH);
-		struct cs_extent extent = {
-			.file_offset = offset + at,
-			.first_id = indexer->unframer.id,
-		};
-		enum etm_frame_stop stop;
-
-		stop = etm_unframer__run(&indexer->unframer, indexer->frames + at, &batch);
-		extent.file_size = batch;
-		err = take_unframed(indexer, extent);
-		at += batch;
-		if (!err && stop) {
-			err = close_lanes(indexer, stop == ETM_FRAME_BARRIER ? ETM_END_LOST :
-									       ETM_END_DAMAGED);
-			at += ETM_FRAME_SIZE;
-		}
-	}
-	return err;
-}
-
-static int read_segment(struct indexer *indexer)
-{
-	const struct cs_segment *segment = indexer->segment;
-	int err = 0;
-
-	/* An extent is one range of the file, and this segment is elsewhere. */
-	for (size_t i = 0; segment->continues && i < ETM_NR_IDS; i++)
-		indexer->scanners[i].extent_open = false;
-
-	if (segment->raw && segment->size)
-		err = add_extent(indexer, &indexer->scanners[ETM_ID_NONE], (struct cs_extent){
-			.file_offset = segment->file_offset, .file_size = segment->size,
-		});
-
-	for (u64 at = 0; !err && at < segment->size; at += READ_SIZE) {
-		size_t size = min_t(u64, segment->size - at, READ_SIZE);
-
-		if (session_done())
-			err = -EINTR;
-		else if (segment->raw)
-			err = read_raw(indexer, segment->file_offset + at, size);
-		else
-			err = read_frames(indexer, segment->file_offset + at, size);
-		ui_progress__update(&indexer->progress, size);
-	}
-	return err;
 }
 
 static int begin_segment(struct indexer *indexer)
@@ -400,34 +318,37 @@ static int end_segment(struct indexer *indexer)
 	return 0;
 }
 
-static bool continues(const struct cs_segment *segment, const struct cs_segment *before)
+static int take_note(void *data, const struct cs_note *note, const u8 *bytes)
 {
-	return segment->continues && segment->order == before->order &&
-	       segment->cpu == before->cpu && segment->raw == before->raw &&
-	       (before->raw || before->size % ETM_FRAME_SIZE == 0);
-}
+	struct indexer *indexer = data;
+	struct scanner *scanner = &indexer->scanners[note->lane];
 
-static int read_segments(struct indexer *indexer, const struct cs_segments *segments)
-{
-	const struct cs_segment *end = segments->list.at + segments->list.nr;
-	bool begun = false;
-	u64 total = 0;
-	int err = 0;
-
-	etm_array__for_each(&segments->list, segment)
-		total += segment->size;
-	ui_progress__init_size(&indexer->progress, total, "Indexing CoreSight trace...");
-
-	for (const struct cs_segment *segment = segments->list.at; !err && segment < end;
-	     segment++) {
-		indexer->segment = segment;
-		err = (begun ? 0 : begin_segment(indexer)) ?: read_segment(indexer);
-		begun = segment + 1 < end && continues(segment + 1, segment);
-		if (!err && !begun)
-			err = end_segment(indexer);
+	if (note->skip || note->type == CS_NOTE_SYNC) {
+		scanner->pos += note->skip;
+		scanner->bytes.nr = 0;
 	}
-	ui_progress__finish();
-	return err;
+
+	switch (note->type) {
+	case CS_NOTE_BEGIN:
+		indexer->segment = note->segment;
+		return begin_segment(indexer);
+	case CS_NOTE_CONTINUE:
+		indexer->segment = note->segment;
+		/* An extent is one range of the file, and this segment is elsewhere. */
+		for (size_t i = 0; i < ETM_NR_IDS; i++)
+			indexer->scanners[i].extent_open = false;
+		return 0;
+	case CS_NOTE_EXTENT:
+		return add_extent(indexer, scanner, note->extent, note->size);
+	case CS_NOTE_BYTES:
+		return take_bytes(indexer, scanner, bytes, note->size);
+	case CS_NOTE_SYNC:
+		return take_sync(indexer, scanner, scanner->pos, bytes, note->size);
+	case CS_NOTE_GAP:
+		return close_lanes(indexer, note->gap);
+	default:
+		return end_segment(indexer);
+	}
 }
 
 int cs_index__build(struct cs_recording *rec, const struct cs_segments *segments)
@@ -443,10 +364,9 @@ int cs_index__build(struct cs_recording *rec, const struct cs_segments *segments
 		return -ENOMEM;
 
 	indexer->rec = rec;
-	indexer->unframer.find_wiped = true;
 	for (size_t i = 0; i < ETM_NR_IDS; i++)
 		indexer->scanners[i].lane = i;
-	err = make_room_for_gaps(indexer) ?: read_segments(indexer, segments);
+	err = make_room_for_gaps(indexer) ?: cs_pieces__read(rec, segments, take_note, indexer);
 	for (size_t i = 0; i < ETM_NR_IDS; i++)
 		etm_array__free(&indexer->scanners[i].bytes);
 	etm_array__free(&indexer->gaps);
@@ -455,4 +375,32 @@ int cs_index__build(struct cs_recording *rec, const struct cs_segments *segments
 	etm_array__for_each(&rec->cpus, cpu)
 		cs_repeats__drop(&(*cpu)->stream);
 	return err;
+}
+
+void cs_index__mark_sampled(struct cs_recording *rec, const struct cs_witnesses *witnesses)
+{
+	/* The witnesses come in order of time, so each CPU's count of chunks only grows. */
+	size_t *begun = calloc(rec->cpus.nr, sizeof(*begun));
+
+	etm_array__for_each(&witnesses->list, witness) {
+		size_t cpu = witness->cpu;
+		struct cs_stream *stream;
+		struct cs_chunk *chunk;
+
+		if (!begun || cpu >= rec->cpus.nr)
+			continue;
+
+		stream = &rec->cpus.at[cpu]->stream;
+		while (begun[cpu] < stream->chunks.nr &&
+		       cs_chunk__earliest(&stream->chunks.at[begun[cpu]]) <= witness->time)
+			begun[cpu]++;
+		if (!begun[cpu])
+			continue;
+
+		chunk = &stream->chunks.at[begun[cpu] - 1];
+		chunk->sampled = true;
+		if (begun[cpu] > 1 && chunk->time > witness->time)
+			chunk[-1].sampled = true;
+	}
+	free(begun);
 }

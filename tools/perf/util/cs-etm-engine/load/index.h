@@ -8,10 +8,15 @@
 
 #include "aux-match.h"
 
+struct cs_witnesses;
+
 /*
  * Fill the streams of the recording's CPUs with undated chunks. Returns 0, -ENOMEM,
  * -EINTR after SIGINT, or -EINVAL if the file cannot be read.
  */
 int cs_index__build(struct cs_recording *rec, const struct cs_segments *segments);
+
+/* The streams are dated. Say which chunks are worth decoding before their samples come. */
+void cs_index__mark_sampled(struct cs_recording *rec, const struct cs_witnesses *witnesses);
 
 #endif /* __PERF_CS_INDEX_H */

@@ -3,6 +3,7 @@
 #include <linux/string.h>
 
 #include "util/cs-etm-engine/recording/dates.h"
+#include "util/cs-etm-engine/recording/workers.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/session.h"
@@ -99,7 +100,8 @@ int cs_recording__load(struct cs_recording *rec, const struct cs_engine_params *
 	read_events(rec);
 	cs_clock__init(&rec->clock, params);
 
-	err = add_cpus(rec, params) ?:
+	err = cs_workers__new(&rec->workers) ?:
+	      add_cpus(rec, params) ?:
 	      cs_sideband__read(&sideband, rec) ?:
 	      cs_text__seal(&rec->text) ?:
 	      cs_tasks__replay(&rec->threads, &sideband) ?:
@@ -110,6 +112,9 @@ int cs_recording__load(struct cs_recording *rec, const struct cs_engine_params *
 	      date_streams(rec) ?:
 	      cs_switches__replay(rec, &sideband) ?:
 	      cs_gaps__find(rec, &sideband);
+
+	if (!err)
+		cs_index__mark_sampled(rec, &sideband.witnesses);
 
 	etm_array__free(&segments.list);
 	cs_sideband__exit(&sideband);

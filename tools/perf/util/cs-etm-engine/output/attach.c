@@ -104,6 +104,8 @@ struct cs_attach *cs_attach__new(struct cs_cache *cache, const struct itrace_syn
 		}
 	}
 	prepare_events(attach, cache);
+	cache->ahead.only_sampled = !opts->add_callchain && !opts->instructions && !opts->branches &&
+				    !opts->errors;
 	return attach;
 }
 
@@ -222,6 +224,9 @@ static enum cs_reason place(struct cs_attach *attach, const struct perf_sample *
 		return rec->aux_samples ? CS_REASON_NO_AUX : CS_REASON_NO_TIME;
 
 	reason = cs_placer__place(&attach->placer, sample, &trigger);
+	if (attach->placer.nr)
+		cs_ahead__reach(&attach->placer.cache->ahead, attach->placer.candidates[0].stream,
+				attach->placer.candidates[0].chunk);
 	if (!cs_clock__doubts(&rec->clock, sample->time))
 		return reason;
 

@@ -5,6 +5,7 @@
 
 #include "recording.h"
 #include "schedule.h"
+#include "workers.h"
 
 enum cs_scope cs_scope__of_event(const struct perf_event_attr *attr)
 {
@@ -36,6 +37,7 @@ struct cs_cpu *cs_recording__add_cpu(struct cs_recording *rec, int nr)
 
 void cs_recording__exit(struct cs_recording *rec)
 {
+	cs_workers__delete(rec->workers);
 	etm_array__for_each(&rec->cpus, cpu) {
 		etm_array__free(&(*cpu)->stream.chunks);
 		etm_array__free(&(*cpu)->turns);

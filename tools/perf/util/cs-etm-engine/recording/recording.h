@@ -21,6 +21,7 @@
 #include "text.h"
 #include "threads.h"
 
+struct cs_workers;
 struct perf_session;
 
 /* Which exception levels count. */
@@ -63,6 +64,7 @@ struct cs_cpu {
 /**
  * struct cs_recording - see above.
  * @session: the file.
+ * @workers: the threads that read it.
  * @pmu_type: of the trace event.
  * @scope: what was traced.
  * @pid_format: which context register holds the thread ID.
@@ -89,6 +91,7 @@ struct cs_cpu {
  */
 struct cs_recording {
 	struct perf_session *session;
+	struct cs_workers *workers;
 	u32 pmu_type;
 	enum cs_scope scope;
 	enum cs_etm_pid_fmt pid_format;

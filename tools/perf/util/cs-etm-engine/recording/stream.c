@@ -10,6 +10,7 @@
 #include "util/session.h"
 #include "recording.h"
 #include "stream.h"
+#include "workers.h"
 
 /* The part of a lane that is still wanted, and where it goes. */
 struct request {
@@ -24,7 +25,9 @@ int cs_trace__read(const struct cs_recording *rec, u64 offset, void *buf, size_t
 	if (preadn(perf_data__fd(rec->session->data), buf, size, offset) == (ssize_t)size)
 		return 0;
 
-	pr_err(CS_PREFIX "Cannot read the trace at offset %#" PRIx64 " of the file.\n", offset);
+	if (!cs_job__give_up())
+		pr_err(CS_PREFIX "Cannot read the trace at offset %#" PRIx64 " of the file.\n",
+		       offset);
 	return -EINVAL;
 }
 

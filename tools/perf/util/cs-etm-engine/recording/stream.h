@@ -55,6 +55,7 @@ struct cs_lane {
  * @joined: the next chunk's bytes follow on directly.
  * @wild: @ticks cannot be right.
  * @prompt: nothing but straight execution comes before @time.
+ * @sampled: a sample is likely to want it.
  */
 struct cs_chunk {
 	u64 pos;
@@ -70,6 +71,7 @@ struct cs_chunk {
 	bool joined;
 	bool wild;
 	bool prompt;
+	bool sampled;
 };
 
 /**

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+#include <linux/zalloc.h>
+
+#include "util/cs-etm-engine/recording/workers.h"
+#include "ahead.h"
+
+/* A batch is a few hundred microseconds of work, since a wake-up takes some tens. */
+#define BATCH_CHUNKS		64
+#define BATCH_SIZE		SZ_64K
+#define BATCHES_PER_THREAD	3
+
+/* For all the batches together. */
+#define MAX_SIZE		SZ_2M
+#define MAX_MEMORY		SZ_64M
+
+/* The path of a longer chunk could alone be beyond that. */
+#define MAX_CHUNK_SIZE		SZ_64K
+
+struct slot {
+	size_t chunk;
+	bool decoded;
+	size_t digest;
+	struct etm_path path;
+};
+
+/* Its slots are in the order of their chunks. */
+struct batch {
+	struct cs_job job;
+	struct cs_ahead *ahead;
+	struct cs_stream *stream;
+	bool finished;
+	size_t nr;
+	struct slot slots[BATCH_CHUNKS];
+};
+
+/**
+ * struct cs_ahead_queue - the batches of one stream.
+ * @ring: has room for the depth.
+ * @oldest: counts up; the batches from this one...
+ * @end: ...to before this are in use.
+ * @next: the first chunk that is later than all of theirs.
+ */
+struct cs_ahead_queue {
+	struct batch *ring;
+	size_t oldest, end;
+	size_t next;
+};
+
+struct cs_ahead_desk {
+	struct etm_decoder decoder;
+	struct cs_reader reader;
+} __aligned(128);
+
+static bool decode(struct batch *batch, struct cs_ahead_desk *desk, struct slot *slot)
+{
+	struct cs_code *code = batch->ahead->code;
+	struct cs_code_finder finder = {
+		.code = code,
+		.cpu = batch->stream->cpu,
+		.chunk = &batch->stream->chunks.at[slot->chunk],
+	};
+
+	batch->job.gave_up = false;
+	return !cs_code_finder__decode(&finder, batch->stream, &desk->reader, &desk->decoder,
+				       &slot->path) && !batch->job.gave_up;
+}
+
+static void run_batch(struct cs_job *job, unsigned int thread)
+{
+	struct batch *batch = container_of(job, struct batch, job);
+	struct cs_ahead *ahead = batch->ahead;
+	size_t memory = 0;
+
+	for (struct slot *slot = batch->slots;
+	     slot < batch->slots + batch->nr && memory < ahead->batch_memory; slot++) {
+		slot->decoded = decode(batch, &ahead->desks[thread], slot);
+		memory += etm_path__memory(&slot->path);
+		if (slot->decoded && ahead->digest)
+			slot->digest = ahead->digest(ahead->data, thread, batch->stream, slot->chunk,
+						     &slot->path);
+	}
+}
+
+/* Paths keep their memory for the next chunks, unless they have come by too much. */
+static void retire(struct cs_ahead *ahead, struct batch *batch, size_t memory)
+{
+	if (!batch->finished)
+		cs_workers__cancel(ahead->code->rec->workers, &batch->job);
+
+	for (struct slot *slot = batch->slots; slot < batch->slots + BATCH_CHUNKS; slot++) {
+		if (etm_path__memory(&slot->path) > memory)
+			etm_path__exit(&slot->path);
+		memory -= etm_path__memory(&slot->path);
+	}
+}
+
+static struct batch *batch_at(const struct cs_ahead *ahead, const struct cs_ahead_queue *queue,
+			      size_t index)
+{
+	return &queue->ring[index % ahead->depth];
+}
+
+static size_t last_chunk(const struct batch *batch)
+{
+	return batch->slots[batch->nr - 1].chunk;
+}
+
+static void add_batch(struct cs_ahead *ahead, struct cs_ahead_queue *queue,
+		      struct cs_stream *stream)
+{
+	struct batch *batch = batch_at(ahead, queue, queue->end);
+
+	batch->nr = 0;
+	for (size_t size = 0; size < ahead->batch_size && batch->nr < BATCH_CHUNKS &&
+	     queue->next < stream->chunks.nr; queue->next++) {
+		const struct cs_chunk *chunk = &stream->chunks.at[queue->next];
+		struct slot *slot = &batch->slots[batch->nr];
+
+		if ((ahead->only_sampled && !chunk->sampled) || chunk->size > MAX_CHUNK_SIZE)
+			continue;
+		*slot = (struct slot){ .chunk = queue->next, .path = slot->path };
+		batch->nr++;
+		size += chunk->size;
+	}
+	if (!batch->nr)
+		return;
+
+	batch->job.run = run_batch;
+	batch->ahead = ahead;
+	batch->stream = stream;
+	batch->finished = false;
+	queue->end++;
+	cs_workers__add(ahead->code->rec->workers, &batch->job);
+}
+
+/* Some stream has chunks. */
+static bool start(struct cs_ahead *ahead)
+{
+	const struct cs_recording *rec = ahead->code->rec;
+	size_t threads = cs_workers__nr(rec->workers), streams = 0;
+
+	/* OpenCSD has globals with no lock. */
+	if (threads == 1 || ahead->model->force_opencsd)
+		return false;
+
+	ahead->queues = calloc(rec->cpus.nr, sizeof(*ahead->queues));
+	ahead->desks = aligned_alloc(__alignof__(*ahead->desks), threads * sizeof(*ahead->desks));
+	if (!ahead->queues || !ahead->desks) {
+		zfree(&ahead->queues);
+		zfree(&ahead->desks);
+		return false;
+	}
+	for (size_t i = 0; i < threads; i++) {
+		ahead->desks[i] = (struct cs_ahead_desk){
+			.decoder = { .native_only = true, .tail = ahead->model->tail },
+		};
+	}
+
+	/* The reader may well keep to one stream for long, so each can occupy every thread. */
+	etm_array__for_each(&rec->cpus, cpu)
+		streams += !!(*cpu)->stream.chunks.nr;
+	ahead->depth = clamp(MAX_SIZE / SZ_4K / streams, (size_t)2, BATCHES_PER_THREAD * threads);
+	ahead->batch_size = min_t(size_t, MAX_SIZE / streams / ahead->depth, BATCH_SIZE) ?: 1;
+	ahead->batch_memory = MAX_MEMORY / streams / ahead->depth;
+	return true;
+}
+
+/* NULL for an AUX sample's stream, which is gone too soon. */
+static struct cs_ahead_queue *queue_of(const struct cs_ahead *ahead, const struct cs_stream *stream)
+{
+	return ahead->queues && !stream->memory ? &ahead->queues[stream->cpu->index] : NULL;
+}
+
+static struct slot *finish(struct cs_ahead *ahead, const struct cs_stream *stream, size_t chunk)
+{
+	struct cs_ahead_queue *queue = queue_of(ahead, stream);
+
+	for (size_t index = queue ? queue->oldest : 0; queue && index < queue->end; index++) {
+		struct batch *batch = batch_at(ahead, queue, index);
+		struct slot *slot;
+
+		if (last_chunk(batch) < chunk)
+			continue;
+		slot = &batch->slots[etm_bisect(i, 0, batch->nr, batch->slots[i].chunk < chunk)];
+		if (slot->chunk != chunk)
+			break;
+
+		if (!batch->finished)
+			cs_workers__finish(ahead->code->rec->workers, &batch->job);
+		batch->finished = true;
+		return slot;
+	}
+	return NULL;
+}
+
+size_t cs_ahead__reach(struct cs_ahead *ahead, struct cs_stream *stream, size_t chunk)
+{
+	struct cs_ahead_queue *queue;
+	const struct slot *slot;
+
+	if (stream->memory || (!ahead->queues && !start(ahead)))
+		return 0;
+
+	queue = queue_of(ahead, stream);
+	queue->ring = queue->ring ?: calloc(ahead->depth, sizeof(*queue->ring));
+	if (!queue->ring)
+		return 0;
+
+	while (queue->oldest < queue->end && last_chunk(batch_at(ahead, queue, queue->oldest)) < chunk)
+		retire(ahead, batch_at(ahead, queue, queue->oldest++), ahead->batch_memory);
+
+	queue->next = max(queue->next, chunk + 1);
+	while (queue->end - queue->oldest < ahead->depth && queue->next < stream->chunks.nr)
+		add_batch(ahead, queue, stream);
+
+	slot = finish(ahead, stream, chunk);
+	return slot ? slot->digest : 0;
+}
+
+bool cs_ahead__take(struct cs_ahead *ahead, const struct cs_stream *stream, size_t chunk,
+		    struct etm_path *path)
+{
+	struct slot *slot = finish(ahead, stream, chunk);
+	struct etm_path spare = *path;
+
+	if (!slot || !slot->decoded)
+		return false;
+
+	*path = slot->path;
+	slot->path = spare;
+	slot->decoded = false;
+	return true;
+}
+
+void cs_ahead__stop(struct cs_ahead *ahead)
+{
+	const struct cs_recording *rec = ahead->code->rec;
+
+	if (!ahead->queues)
+		return;
+
+	for (struct cs_ahead_queue *queue = ahead->queues; queue < ahead->queues + rec->cpus.nr;
+	     queue++) {
+		for (size_t i = 0; queue->ring && i < ahead->depth; i++)
+			retire(ahead, &queue->ring[i], /*memory=*/0);
+		free(queue->ring);
+	}
+	for (size_t i = 0; i < cs_workers__nr(rec->workers); i++) {
+		etm_decoder__exit(&ahead->desks[i].decoder);
+		cs_reader__exit(&ahead->desks[i].reader);
+	}
+	zfree(&ahead->queues);
+	zfree(&ahead->desks);
+}
