@@ -227,9 +227,9 @@ void datafile__round(void)
 
 	vec_for_each(ring, &rings) {
 		write_out(&(*ring)->records);
-		if (opt.snapshot || opt.aux_sample)
-			ring__keep_last(*ring, opt.aux_sample ?: opt.snapshot);
-		if ((*ring)->aux.bytes.nr && !opt.aux_sample)
+		if (opt.snapshot)
+			ring__keep_last(*ring, opt.snapshot);
+		if ((*ring)->aux.bytes.nr)
 			write_trace(*ring);
 	}
 	if (ftello(file) != start)

@@ -28,6 +28,9 @@ static void disable_unit(struct cpu *cpu)
 	cpu__break_trace(cpu);
 	tracer__disable(&cpu->tracer);
 	cpu->clock += DRIVER_NS;
+	/* Nothing in an AUX sample would mark the gap, so TRBE starts its buffer afresh. */
+	if (opt.aux_sample)
+		sink__drop(cpu->tracer.sink);
 }
 
 static void enable(struct cpu *cpu)

@@ -117,7 +117,9 @@ void sample__write(struct cpu *cpu, enum event_role role, struct sample *sample)
 		packet__flush_atoms(&cpu->tracer.encoder);
 		tracer__drain(&cpu->tracer);
 		aux.nr = 0;
-		sample->oldest_sync = sink__sample(cpu->tracer.sink, at.ring, opt.aux_sample, &aux);
+		sample->oldest_sync = sink__sample(cpu->tracer.sink, opt.aux_sample, &aux);
+		/* arm_trbe_sample_buffer() prohibits trace while it drains. */
+		cpu__break_trace(cpu);
 	}
 	if (record__sample(at, role, sample, &aux))
 		sample->time = at.time;

@@ -183,7 +183,7 @@ struct handover sink__hand_over(struct sink *sink, struct ring *ring, bool stays
 		done.flags |= AUX_FLAG_RAW;
 	}
 	done.size = held->bytes.nr;
-	if (opt.snapshot || opt.aux_sample) {
+	if (opt.snapshot) {
 		/* In an overwritten buffer, a record gives the end of its trace. */
 		done.offset += done.size;
 		done.flags |= PERF_AUX_FLAG_OVERWRITE;
@@ -196,27 +196,17 @@ struct handover sink__hand_over(struct sink *sink, struct ring *ring, bool stays
 	return done;
 }
 
-/* Copies up to @size bytes from the end of @trace to just before @end. */
-static size_t copy_tail(const struct trace *trace, size_t size, u8 *end, u32 *oldest)
+u32 sink__sample(const struct sink *sink, size_t size, struct bytes *to)
 {
-	size_t from = trace->bytes.nr - MIN(size, trace->bytes.nr);
-
-	size = trace->bytes.nr - from;
-	if (size)
-		memcpy(end - size, trace->bytes.at + from, size);
-	for (size_t i = trace->syncs.nr; i-- && trace->syncs.at[i].offset >= from;)
-		*oldest = trace->syncs.at[i].sync;
-	return size;
-}
-
-u32 sink__sample(const struct sink *sink, const struct ring *ring, size_t size, struct bytes *to)
-{
+	const struct trace *trace = &sink->held;
+	size_t kept = MIN(size, trace->bytes.nr), from = trace->bytes.nr - kept;
 	u32 oldest = UINT32_MAX;
-	size_t newer;
 
-	put_fill(to, 0, size);
-	newer = copy_tail(&sink->held, size, to->at + to->nr, &oldest);
-	copy_tail(&ring->aux, size - newer, to->at + to->nr - newer, &oldest);
+	put_fill(to, PACKET_IGNORE, size - kept);
+	if (kept)
+		put(to, trace->bytes.at + from, kept);
+	for (size_t i = trace->syncs.nr; i-- && trace->syncs.at[i].offset >= from;)
+		oldest = trace->syncs.at[i].sync;
 	return oldest;
 }
 

@@ -63,7 +63,7 @@ struct handover sink__hand_over(struct sink *sink, struct ring *ring, bool stays
  * Appends the newest @size bytes to @to, with zeros in front if there are
  * fewer. Returns the oldest sync point among them, or UINT32_MAX.
  */
-u32 sink__sample(const struct sink *sink, const struct ring *ring, size_t size, struct bytes *to);
+u32 sink__sample(const struct sink *sink, size_t size, struct bytes *to);
 
 /* Overwrites all but the last @size bytes of unread trace. */
 void ring__keep_last(struct ring *ring, size_t size);

@@ -5,11 +5,11 @@
 #include "util/sample.h"
 #include "aux-sample.h"
 
-/* Whether the chunk holds an interrupt at @ip, other than as the last thing in the stream. */
+/* Whether the chunk holds an interrupt at @ip. The stream's last counts only if it is @shared. */
 static bool may_hold_earlier_sample(const struct cs_stream *aux, const struct cs_chunk *chunk,
-				    u64 ip)
+				    u64 ip, bool shared)
 {
-	bool last = chunk == etm_array__last(&aux->chunks), found = false;
+	bool last = !shared && chunk == etm_array__last(&aux->chunks), found = false;
 	struct etm_scan scan;
 	struct etm_sign sign;
 
@@ -25,12 +25,16 @@ static bool may_hold_earlier_sample(const struct cs_stream *aux, const struct cs
 }
 
 /* With no timestamps, all that dates the trace is that some of it follows the sample before. */
-static void date_aux(struct cs_stream *aux, const struct cs_seen *seen)
+static void date_aux(struct cs_stream *aux, const struct cs_wanted *wanted)
 {
+	const struct cs_seen *seen = wanted->seen;
+
 	for (size_t i = aux->chunks.nr; i--;) {
 		struct cs_chunk *chunk = &aux->chunks.at[i];
 
-		if (may_hold_earlier_sample(aux, chunk, seen->ip))
+		/* Two events can take their samples in one interrupt. */
+		if (may_hold_earlier_sample(aux, chunk, seen->ip,
+					    seen->evsel != wanted->sample->evsel))
 			break;
 		chunk->floor = min(seen->time, chunk->ceiling);
 	}
@@ -46,7 +50,7 @@ enum cs_reason cs_aux_sample__place(const struct cs_wanted *wanted, struct cs_cp
 		.tid = sample->tid,
 	};
 	const struct cs_thread *thread = cs_threads__find(&cache->rec->threads, sample->tid);
-	struct cs_run *run = &placer->candidates[0], later = {};
+	struct cs_run *run = &placer->candidates[0];
 	bool more;
 
 	cs_cache__forget(cache, &placer->aux);
@@ -56,7 +60,7 @@ enum cs_reason cs_aux_sample__place(const struct cs_wanted *wanted, struct cs_cp
 				       sample->aux_sample.size, like) ?:
 		     cs_dates__stream(&cache->rec->clock, &placer->aux);
 	if (!cs_clock__is_perfs(&cache->rec->clock) && wanted->seen->ip)
-		date_aux(&placer->aux, wanted->seen);
+		date_aux(&placer->aux, wanted);
 
 	more = !cache->err && cs_run__last_of(run, cache, &placer->aux, placer->aux.chunks.nr);
 	for (; more; more = cs_run__previous(run, cache)) {
@@ -65,10 +69,8 @@ enum cs_reason cs_aux_sample__place(const struct cs_wanted *wanted, struct cs_cp
 		if (cs_run__ends_in_gap(run))
 			return cs_reason__of_end(run->etm.how);
 		if (run->etm.context.el &&
-		    (wanted->trigger->from_user || !cs_wanted__is_kind(wanted, run))) {
-			later = *run;
+		    (wanted->trigger->from_user || !cs_wanted__is_kind(wanted, run)))
 			continue;
-		}
 
 		/* If the trace does not say whose it is, the sample does. */
 		if (run->tid == -1 && wanted->trigger->interrupt && !run->etm.context.el)
@@ -89,8 +91,7 @@ enum cs_reason cs_aux_sample__place(const struct cs_wanted *wanted, struct cs_cp
 		    cs_timeset__last(&cpu->coverage.sets[CS_TIMES_STARTS], wanted->time))
 			return CS_REASON_STOPPED;
 
-		reason = cs_coverage__at(cpu, wanted->time) ?:
-			 cs_wanted__lasted(wanted, run, later.stream ? &later : NULL, false);
+		reason = cs_coverage__at(cpu, wanted->time) ?: cs_wanted__lasted(wanted, run, NULL, false);
 		placer->nr = !reason;
 		return reason;
 	}

@@ -63,12 +63,9 @@ static bool consider(struct walk *walk, const struct cs_run *run)
 
 	reason = cs_wanted__lasted(wanted, run, walk->later.stream ? &walk->later : NULL,
 				   walk->returned_in == (ssize_t)run->chunk);
-	/*
-	 * Then the later candidates are all there is, if the unit was on again in
-	 * time. But in a wide bracket, the gap may have been before the exception.
-	 */
+	/* Then the later candidates are all there is, if the unit has surely come on since. */
 	if (reason && !rec->flickers &&
-	    cs_coverage__since(rec, run->stream->cpu, run->when.end.to, wanted->time)) {
+	    cs_coverage__came_on(run->stream->cpu, run->when.end.to, wanted->time)) {
 		walk->result = reason;
 		return false;
 	}
@@ -76,6 +73,16 @@ static bool consider(struct walk *walk, const struct cs_run *run)
 		return give_up(walk, reason ?: CS_REASON_AMBIGUOUS);
 	placer->candidates[placer->nr++] = *run;
 	return true;
+}
+
+/* Whether the trace stops after @run, and the AUX record that said when may be lost. */
+static bool may_stop_unrecorded(const struct walk *walk, const struct cs_run *run)
+{
+	const struct cs_timeset *lost = &run->stream->cpu->coverage.sets[CS_TIMES_LOST_RECORDS];
+
+	return lost->list.nr && !cs_run__chunk(run)->joined &&
+	       (!walk->later.stream || walk->later.chunk != run->chunk) &&
+	       cs_timeset__overlap(lost, run->when.end.from, walk->wanted->time);
 }
 
 /* Returns false when no earlier run can matter. */
@@ -89,6 +96,8 @@ static bool visit(struct walk *walk, const struct cs_run *run)
 		return give_up(walk, cs_reason__of_end(run->etm.how));
 	if (walk->resumed < time || run->when.end.to < wanted->arrived)
 		return false;
+	if (may_stop_unrecorded(walk, run))
+		return give_up(walk, CS_REASON_LOST_RECORDS);
 
 	if (run->when.end.from <= time && (own || run->tid == -1) && cs_wanted__fits(wanted, run)) {
 		if (!consider(walk, run))
@@ -106,8 +115,8 @@ static bool visit(struct walk *walk, const struct cs_run *run)
 		walk->resumed = min(walk->resumed, run->when.start.to);
 		walk->returned_in = run->chunk;
 	}
-	walk->ran |= own && user && run->when.start.to >= wanted->arrived &&
-		     run->when.start.to <= time;
+	walk->ran |= own && user && run->when.start.to <= time &&
+		     run->when.start.to >= (wanted->arrived ?: wanted->sighted);
 	return walk->resumed >= time;
 }
 

@@ -33,6 +33,15 @@ static enum cs_reason try_earlier_slices(const struct cs_wanted *wanted, struct 
 	return CS_REASON_AMBIGUOUS;
 }
 
+/* Whether the sample before shows that the thread has run user code since it came. */
+static bool was_sampled_here(const struct cs_wanted *wanted)
+{
+	const struct cs_seen *seen = wanted->seen;
+
+	return seen->time >= (wanted->arrived ?: wanted->sighted) &&
+	       (seen->interrupted_user || seen->evsel == wanted->sample->evsel);
+}
+
 /* The thread's @slice, if it has one, is on @cpu. */
 static enum cs_reason try_own_cpu(const struct cs_wanted *wanted, struct cs_cpu *cpu, ssize_t slice)
 {
@@ -43,7 +52,12 @@ static enum cs_reason try_own_cpu(const struct cs_wanted *wanted, struct cs_cpu 
 
 	if (result != CS_REASON_NOT_FOUND && result != CS_REASON_UNSYNCED)
 		return result;
-	if (wanted->arrived && !ran && !wanted->trigger->interrupt)
+	ran |= wanted->trigger->interrupt || was_sampled_here(wanted);
+	if (wanted->sighted && !ran) {
+		wanted->placer->nr = 0;
+		return CS_REASON_CPU_IN_DOUBT;
+	}
+	if (wanted->arrived && !ran)
 		result = try_earlier_slices(wanted, &cpu->stream, slice);
 	if (result != CS_REASON_NOT_FOUND || wanted->placer->nr)
 		return result;
@@ -94,6 +108,8 @@ static enum cs_reason try_cpus(struct cs_wanted *wanted)
 	/* A sample with a kernel IP can come between a switch and its record. */
 	if (rec->has_switches && slice >= 0 && wanted->trigger->from_user)
 		wanted->arrived = thread->slices.at[slice].in;
+	else if (slice > 0 && wanted->trigger->from_user)
+		wanted->sighted = thread->slices.at[slice].in;
 	if (cpu && (sample->cpu != (u32)-1 || rec->per_thread || (rec->has_switches && slice >= 0)))
 		return try_own_cpu(wanted, cpu, slice);
 
@@ -131,7 +147,8 @@ enum cs_reason cs_placer__place(struct cs_placer *placer, const struct perf_samp
 	placer->nr = 0;
 	result = try_cpus(&wanted);
 	if (sample->ip)
-		*wanted.seen = (struct cs_seen){ wanted.time, sample->ip, sample->evsel };
+		*wanted.seen = (struct cs_seen){ wanted.time, sample->ip, sample->evsel,
+						 trigger->interrupt && trigger->from_user };
 	for (size_t i = 0; verbose > 1 && i < placer->nr; i++) {
 		const struct cs_run *run = &placer->candidates[i];
 

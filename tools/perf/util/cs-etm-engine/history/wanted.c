@@ -35,7 +35,7 @@ static bool ran_since(const struct cs_wanted *wanted, const struct cs_run *run)
 static bool strobe_may_hide(const struct cs_wanted *wanted, const struct cs_run *run,
 			    const struct cs_run *later)
 {
-	/* If the kernel is traced, a strobe shows wherever it falls in an interrupt. */
+	/* If the kernel is traced, a strobe shows in what follows, wherever it falls. */
 	if (wanted->trigger->interrupt && later &&
 	    cs_link__seam(wanted->placer->cache, run, later) == CS_SEAM_VECTOR)
 		return false;

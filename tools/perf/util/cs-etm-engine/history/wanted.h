@@ -13,6 +13,7 @@ struct cs_seen {
 	u64 time;
 	u64 ip;
 	const struct evsel *evsel;
+	bool interrupted_user;
 };
 
 /**
@@ -23,6 +24,7 @@ struct cs_seen {
  * @time: the sample's.
  * @seen: the sample before it.
  * @arrived: its thread came to the CPU at this time, or later.
+ * @sighted: with no switch records, it was first seen there about now; 0 if it never moved.
  */
 struct cs_wanted {
 	struct cs_placer *placer;
@@ -31,6 +33,7 @@ struct cs_wanted {
 	u64 time;
 	struct cs_seen *seen;
 	u64 arrived;
+	u64 sighted;
 };
 
 static inline bool cs_wanted__is_kind(const struct cs_wanted *wanted, const struct cs_run *run)

@@ -243,44 +243,21 @@ static bool search(struct window *window)
 	return window->best.weight >= window->rival + MIN_LEAD;
 }
 
-/* The witnesses that the best line puts in visit @at, give or take @reach times its width. */
-static struct cs_group near(const struct window *window, size_t at, double reach)
-{
-	struct cs_span when = predict(window, &window->best, at);
-	double slack = reach * fabs(cs_difference(when.to, when.from));
-
-	return trim(during(window->entries[at].candidates,
-			   (struct cs_span){ cs_sum(when.from, -slack), cs_sum(when.to, slack) }),
-		    window->feed, &window->entries[at].visit);
-}
-
-/*
- * An interrupt that was pending comes as the one before returns, at the same address.
- * A line can give the sample to either, so its anchor must hold for both.
- */
-static struct cs_anchor hedge(const struct window *window, size_t at)
+/* The anchor must hold for each witness that the best line may put in visit @at. */
+static struct cs_anchor hedge(const struct window *window, struct cs_evidence *evidence, size_t at)
 {
 	const struct cs_witness *witness = window->best.paired[at];
 	struct cs_visit visit = window->entries[at].visit;
-	struct cs_group group = near(window, at, 0);
+	struct cs_group group = trim(during(window->entries[at].candidates,
+					    predict(window, &window->best, at)), window->feed, &visit);
 
-	for (size_t i = 0; i < window->nr; i++) {
-		const struct cs_visit *other = &window->entries[i].visit;
-
-		if (other->address != visit.address ||
-		    (window->best.paired[i] && window->best.paired[i] != witness) ||
-		    !during(near(window, i, 1),
-			    (struct cs_span){ witness->time, witness->time }).nr)
-			continue;
-		visit.before = min(visit.before, other->before);
-		visit.after = max(visit.after, other->after);
-	}
 	if (!group.nr)
 		group = (struct cs_group){ &witness, 1 };
+	cs_feed__hedge(window->feed, evidence, &visit);
 	return cs_feed__anchor(window->feed, &visit, group.at[0], group.at[group.nr - 1]);
 }
 
-static void sow(struct cs_seed *seed, const struct window *window)
+static void sow(struct cs_seed *seed, const struct window *window, struct cs_evidence *evidence)
 {
 	const struct line *best = &window->best;
 
@@ -292,7 +269,7 @@ static void sow(struct cs_seed *seed, const struct window *window)
 
 		if (!best->paired[at])
 			continue;
-		anchor = hedge(window, at);
+		anchor = hedge(window, evidence, at);
 		cs_corridor__add(&seed->corridor, &anchor);
 		seed->last = window->entries[at].visit.chunk;
 		seed->first = min(seed->first, seed->last);
@@ -327,7 +304,7 @@ bool cs_seed__acquire(struct cs_seed *seed, struct cs_evidence *evidence, struct
 		window.nr = 0;
 		at = max(at, first + (end - first) * place / PLACES);
 		if (search_from(&window, evidence, &at, at + min(end - at, reach))) {
-			sow(seed, &window);
+			sow(seed, &window, evidence);
 			return true;
 		}
 	}

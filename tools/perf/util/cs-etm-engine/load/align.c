@@ -5,7 +5,6 @@
 #include "align.h"
 #include "match.h"
 #include "sideband.h"
-#include "switches.h"
 
 /**
  * struct place - what is known of a stop before it is dated.
@@ -23,7 +22,6 @@ struct place {
  * struct aligner - the state for one part: chunks in a row, from one AUX record.
  * @evidence: what it reads.
  * @feed: whose they are.
- * @switches: that CPU's, in order.
  * @by_interrupts: other samples are left out, as their order may not be the exceptions'.
  * @first: the first chunk...
  * @end: ...and where they end.
@@ -36,7 +34,6 @@ struct place {
 struct aligner {
 	struct cs_evidence *evidence;
 	struct cs_feed *feed;
-	DECLARE_ETM_ARRAY(switches, struct cs_switch);
 	bool by_interrupts;
 	size_t first, end;
 	struct cs_span when;
@@ -49,12 +46,6 @@ struct aligner {
 static struct cs_chunk *chunk_at(const struct aligner *aligner, size_t at)
 {
 	return &aligner->feed->cpu->stream.chunks.at[at];
-}
-
-/* How many of the CPU's switches are earlier than @time. */
-static size_t switches_before(const struct aligner *aligner, u64 time)
-{
-	return etm_bisect(i, 0, aligner->switches.nr, aligner->switches.at[i].time < time);
 }
 
 static u64 next_toggle(const struct aligner *aligner, enum cs_times times, u64 time)
@@ -95,24 +86,10 @@ static bool is_ours(const struct aligner *aligner, const struct cs_witness *witn
 				    witness->cpu == (int)aligner->feed->cpu->index;
 }
 
-/*
- * A unit that is started was off before, as when a loss has disabled its event. TRBE
- * has an AUX record for each stop, so only its last start has the part's trace.
- */
-static u64 started(const struct aligner *aligner)
-{
-	const struct cs_timeset *starts = &aligner->feed->toggles.sets[CS_TIMES_STARTS];
-	u64 start = chunk_at(aligner, aligner->first)->lane == ETM_ID_NONE ?
-		    cs_timeset__last(starts, aligner->when.to) :
-		    cs_timeset__next(starts, aligner->when.from);
-
-	return start <= aligner->when.to && !aligner->evidence->rec->pausing &&
-	       aligner->evidence->witnesses->all_located ? start : 0;
-}
-
 static bool is_on(const struct aligner *aligner, const struct cs_witness *witness)
 {
-	return witness->time > started(aligner) &&
+	return witness->time > cs_feed__started(aligner->feed, aligner->evidence,
+						aligner->when) &&
 	       cs_feed__state(aligner->feed, aligner->evidence, witness->time) == CS_UNIT_ON;
 }
 
@@ -229,16 +206,6 @@ static int read_part(struct aligner *aligner)
 	return 0;
 }
 
-/* Whether @tid may have been on the CPU between switch @at and the one before. */
-static bool is_slice(const struct aligner *aligner, size_t at, pid_t tid)
-{
-	const struct cs_switch *switches = aligner->switches.at;
-
-	return (at && switches[at - 1].type == CS_SWITCH_IN && switches[at - 1].tid == tid) ||
-	       (at < aligner->switches.nr && switches[at].type == CS_SWITCH_OUT &&
-		switches[at].tid == tid);
-}
-
 /* The handler of a sample ends before the next user code, and before the next interrupt. */
 static bool follows(const struct aligner *aligner, const struct place *place,
 		    const struct cs_match *match)
@@ -265,12 +232,12 @@ static bool raise_floors(struct aligner *aligner, bool by_switches)
 					    cs_feed__until(aligner->feed, match->witness) + 1);
 		}
 		if (by_switches && place->user > 0) {
-			size_t at = switches_before(aligner, floor + 1);
+			size_t at = cs_feed__switches_before(aligner->feed, floor + 1);
 
-			for (; !is_slice(aligner, at, place->user); at++) {
-				if (at == aligner->switches.nr || floor > aligner->when.to)
+			for (; !cs_feed__is_slice(aligner->feed, at, place->user); at++) {
+				if (at == aligner->feed->switches.nr || floor > aligner->when.to)
 					return false;
-				floor = aligner->switches.at[at].time;
+				floor = aligner->feed->switches.at[at].time;
 			}
 		}
 		aligner->stops[i].address =
@@ -295,12 +262,12 @@ static bool lower_ceilings(struct aligner *aligner, bool by_switches)
 				ceiling = min(ceiling, match[-1].witness->time - 1);
 		}
 		if (by_switches && place->user > 0) {
-			size_t at = switches_before(aligner, ceiling);
+			size_t at = cs_feed__switches_before(aligner->feed, ceiling);
 
-			for (; !is_slice(aligner, at, place->user); at--) {
+			for (; !cs_feed__is_slice(aligner->feed, at, place->user); at--) {
 				if (!at || ceiling < when->from)
 					return false;
-				ceiling = aligner->switches.at[at - 1].time - 1;
+				ceiling = aligner->feed->switches.at[at - 1].time - 1;
 			}
 		}
 		if (by_switches && ceiling < when->from)
@@ -313,16 +280,14 @@ static bool lower_ceilings(struct aligner *aligner, bool by_switches)
 static int date_part(struct aligner *aligner)
 {
 	struct cs_recording *rec = aligner->evidence->rec;
-	bool by_switches = aligner->switches.nr;
+	bool by_switches = aligner->feed->switches.nr &&
+			   !cs_feed__lost_records(aligner->feed, aligner->when);
 	struct cs_stop *stops = calloc(aligner->places.nr, sizeof(*stops));
 
 	if (!stops || etm_array__add(&rec->clock.blocks, stops)) {
 		free(stops);
 		return -ENOMEM;
 	}
-
-	etm_array__for_each(&aligner->feed->cpu->coverage.sets[CS_TIMES_LOST_RECORDS].list, lost)
-		by_switches &= lost->to < aligner->when.from || lost->from > aligner->when.to;
 
 	aligner->stops = stops;
 	if (!by_switches || !raise_floors(aligner, true) || !lower_ceilings(aligner, true)) {
@@ -359,23 +324,11 @@ static void bound_part(struct aligner *aligner)
 	aligner->when = (struct cs_span){ min(when.from, when.to), when.to };
 }
 
-static int gather_switches(struct aligner *aligner, const struct cs_sideband *sideband)
-{
-	aligner->switches.nr = 0;
-	etm_array__for_each(&sideband->switches, event) {
-		if (event->type != CS_SWITCH_START && event->cpu == aligner->feed->cpu->nr &&
-		    !sideband->lost_anywhere.list.nr && etm_array__add(&aligner->switches, *event))
-			return -ENOMEM;
-	}
-	etm_array__sort(&aligner->switches, cs_switch__compare);
-	return 0;
-}
-
-static int align_feed(struct aligner *aligner, const struct cs_sideband *sideband)
+static int align_feed(struct aligner *aligner)
 {
 	struct cs_feed *feed = aligner->feed;
 	size_t first = 0, end = cs_feed__next_unproven(feed, &first);
-	int err = first < end ? gather_switches(aligner, sideband) : 0;
+	int err = first < end ? cs_evidence__gather_switches(aligner->evidence) : 0;
 
 	while (!err && first < end && !session_done()) {
 		aligner->first = first;
@@ -390,7 +343,7 @@ static int align_feed(struct aligner *aligner, const struct cs_sideband *sideban
 	return err;
 }
 
-int cs_align__run(struct cs_evidence *evidence, const struct cs_sideband *sideband)
+int cs_align__run(struct cs_evidence *evidence)
 {
 	struct cs_timeset *doubts = &evidence->rec->clock.doubts;
 	struct aligner aligner = { .evidence = evidence };
@@ -404,7 +357,7 @@ int cs_align__run(struct cs_evidence *evidence, const struct cs_sideband *sideba
 
 		any_proven |= cs_feed__next_unproven(feed, &first) - first < feed->nr;
 		aligner.feed = feed;
-		err = err ?: align_feed(&aligner, sideband);
+		err = err ?: align_feed(&aligner);
 	}
 	etm_array__for_each(&evidence->witnesses->list, witness) {
 		if (!err && (witness->doubted || !any_proven) && !witness->shown)
@@ -412,7 +365,6 @@ int cs_align__run(struct cs_evidence *evidence, const struct cs_sideband *sideba
 	}
 	cs_timeset__seal(doubts);
 
-	etm_array__free(&aligner.switches);
 	etm_array__free(&aligner.visits);
 	etm_array__free(&aligner.places);
 	etm_array__free(&aligner.matches);

@@ -14,6 +14,6 @@
  * and tell the clock which samples are in doubt. The witnesses are grouped. Returns 0
  * or an error.
  */
-int cs_align__run(struct cs_evidence *evidence, const struct cs_sideband *sideband);
+int cs_align__run(struct cs_evidence *evidence);
 
 #endif /* __PERF_CS_ALIGN_H */

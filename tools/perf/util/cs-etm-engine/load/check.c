@@ -1,58 +1,101 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 
-#include "check.h"
+#include "audit.h"
 
 /* Each costs a scan of about one chunk. One witness in PROBE_SHARE is looked for, within limits. */
 #define MIN_PROBES	48
 #define MAX_PROBES	192
 #define PROBE_SHARE	8
+#define BLIND_PROBES	1024
 
-/* A trial fit pairs a few samples wrongly beside gaps, so one in this many may disagree. */
-#define TOLERANCE	10
+/* One sample in this many may disagree, as beside a gap that nothing shows. */
+#define TOLERANCE	32
 
-/* Probes fail for more causes, such as a gap that nothing shows. */
-#define PROBE_TOLERANCE	32
-
-static enum cs_finding probe(struct cs_evidence *evidence, const struct cs_witness *witness,
-			     bool *shown)
+/* Whether the timestamps @before and @after are, by the conversion, on each side of @when. */
+static bool encloses(const struct cs_clock *clock, u64 before, struct cs_span when, u64 after)
 {
-	struct perf_tsc_conversion conversion = evidence->rec->clock.conversion;
-	u64 ticks = perf_time_to_tsc(witness->time, &conversion);
-	enum cs_finding finding;
-	bool missed = false;
+	return (!before || cs_clock__convert(clock, before).from <= when.to) &&
+	       (!after || cs_clock__convert(clock, after).to >= when.from);
+}
+
+static void probe(struct cs_evidence *evidence, const struct cs_witness *witness,
+		  struct cs_tally *tally)
+{
+	const struct cs_clock *clock = &evidence->rec->clock;
+	struct perf_tsc_conversion conversion = clock->conversion;
+	u64 time = witness->time, ticks = perf_time_to_tsc(time, &conversion);
+	size_t *count = NULL;
 	struct cs_visit visit;
 
 	etm_array__for_each(&evidence->feeds, feed) {
+		enum cs_finding finding;
+
 		if (!cs_feed__may_show(feed, evidence, witness))
 			continue;
-		*shown = true;
 		finding = cs_feed__probe(feed, evidence, witness,
-					   (struct cs_span){ ticks, ticks + 1 }, &visit);
-		if (cs_finding__is_hit(finding))
-			return finding;
-		missed |= finding == CS_FINDING_MISS;
+					 (struct cs_span){ ticks, ticks + 1 }, &visit);
+		/* A probe allows a step of the counter either way. The placer does not. */
+		if (cs_finding__is_hit(finding) &&
+		    encloses(clock, visit.before, (struct cs_span){ time, time }, visit.after)) {
+			count = &tally->hits;
+			break;
+		}
+		if (finding == CS_FINDING_SURE_HIT)
+			count = &tally->refutes;
+		else if (finding == CS_FINDING_MISS && count != &tally->refutes)
+			count = &tally->misses;
+		count = count ?: &tally->dark;
 	}
-	return missed ? CS_FINDING_MISS : CS_FINDING_DARK;
+	if (count)
+		++*count;
+}
+
+/* A sample pauses the unit before it takes its time, and resumes it after. */
+static bool is_paused(const struct cs_feed *feed, const struct cs_evidence *evidence, u64 ticks)
+{
+	struct cs_span when = cs_clock__convert(&evidence->rec->clock, ticks);
+
+	return ticks && cs_feed__state(feed, evidence, when.from) == CS_UNIT_PAUSED &&
+	       cs_timeset__next(&feed->toggles.sets[CS_TIMES_RESUMES], when.from) > when.to &&
+	       cs_timeset__next(&feed->toggles.sets[CS_TIMES_STARTS], when.from) > when.to;
+}
+
+static void probe_pauses(struct cs_evidence *evidence, struct cs_feed *feed, struct cs_tally *tally)
+{
+	/* A lost record may be of a resume. */
+	if (cs_feed__lost_records(feed, (struct cs_span){ 0, CS_TIME_MAX }))
+		return;
+
+	for (size_t at = 0; at < feed->nr; at += feed->nr / MIN_PROBES + 1) {
+		tally->refutes += cs_feed__is_keyed(feed, at) &&
+				  (is_paused(feed, evidence, feed->dials[at].key) ||
+				   is_paused(feed, evidence, cs_feed__leaf(feed, evidence, at)->last));
+	}
+}
+
+/* The less that addresses tell one exception from the next, the more a small error does. */
+static size_t count_probes(const struct cs_witnesses *witnesses)
+{
+	size_t nr = witnesses->list.nr, telling = 0;
+	size_t wanted = clamp(nr / PROBE_SHARE, (size_t)MIN_PROBES, (size_t)MAX_PROBES);
+
+	etm_array__for_each(&witnesses->list, witness)
+		telling += witness->address && witness->interrupt;
+	return min(nr, 2 * telling < nr ? (size_t)BLIND_PROBES : wanted);
 }
 
 struct cs_tally cs_check__probe(struct cs_evidence *evidence)
 {
-	const struct cs_witness *witnesses = evidence->witnesses->list.at;
-	size_t nr = evidence->witnesses->list.nr;
-	size_t wanted = clamp(nr / PROBE_SHARE, (size_t)MIN_PROBES, (size_t)MAX_PROBES);
-	size_t nr_probes = min(nr, wanted);
+	const struct cs_witnesses *witnesses = evidence->witnesses;
+	size_t nr_probes = count_probes(witnesses);
 	struct cs_tally tally = {};
 
-	for (size_t i = 0; i < nr_probes; i++) {
-		const struct cs_witness *witness = &witnesses[nr * i / nr_probes];
-		enum cs_finding finding;
-		bool shown = false;
-
-		finding = probe(evidence, witness, &shown);
-		tally.hits += cs_finding__is_hit(finding);
-		tally.misses += finding == CS_FINDING_MISS;
-		tally.dark += finding == CS_FINDING_DARK && shown;
+	for (size_t i = 0; i < nr_probes; i++)
+		probe(evidence, &witnesses->list.at[witnesses->list.nr * i / nr_probes], &tally);
+	etm_array__for_each(&evidence->feeds, feed) {
+		if (evidence->rec->pausing && !evidence->rec->per_thread && witnesses->all_located)
+			probe_pauses(evidence, feed, &tally);
 	}
 	return tally;
 }
@@ -62,29 +105,30 @@ bool cs_tally__is_clean(const struct cs_tally *probes, const struct cs_recording
 	/* Amid so many gaps, a sample that is a little off falls in one. */
 	if (rec->pausing || rec->flickers)
 		return probes->hits && !probes->misses && !probes->dark;
-	return !probes->misses && probes->dark * PROBE_TOLERANCE < probes->hits;
+	return !probes->misses && probes->dark * TOLERANCE < probes->hits;
 }
 
 void cs_tally__add(struct cs_tally *tally, const struct cs_clock *clock,
 		   const struct cs_anchors *anchors)
 {
 	etm_array__for_each(&anchors->list, anchor) {
-		if ((anchor->before &&
-		     cs_clock__convert(clock, anchor->before).from > anchor->by) ||
-		    (anchor->after && cs_clock__convert(clock, anchor->after).to < anchor->until))
-			tally->misses++;
-		else
+		if (encloses(clock, anchor->before, (struct cs_span){ anchor->until, anchor->by },
+			     anchor->after))
 			tally->hits++;
+		else
+			tally->misses++;
 	}
 }
 
 bool cs_check__believes(const struct cs_tally *probes, const struct cs_tally *fit,
 			const struct cs_tally *records)
 {
+	/* Damage to one timestamp can do that once. */
+	if (probes->refutes > 1 || !cs_audit__is_passed(records))
+		return false;
 	if (fit->hits + fit->misses)
 		return fit->misses <= max_t(size_t, 1, fit->hits / TOLERANCE);
-	return probes->misses <= max_t(size_t, 1, probes->hits / PROBE_TOLERANCE) &&
-	       records->misses <= records->hits;
+	return probes->misses <= max_t(size_t, 1, probes->hits / TOLERANCE);
 }
 
 void cs_check__judge(struct cs_clock *clock, const struct cs_tally *probes,
@@ -93,5 +137,5 @@ void cs_check__judge(struct cs_clock *clock, const struct cs_tally *probes,
 	clock->converts = cs_check__believes(probes, fit, records);
 	pr_debug(CS_PREFIX "The file's conversion of timestamps is %s: %zu samples bear it out, and %zu contradict it.\n",
 		 clock->converts ? "used" : "off", probes->hits + fit->hits,
-		 probes->misses + fit->misses);
+		 probes->misses + probes->refutes + fit->misses + records->misses);
 }

@@ -8,12 +8,21 @@
 
 #include "probe.h"
 
-/* How much of some evidence bears the conversion out, contradicts it, and does neither. */
+/**
+ * struct cs_tally - how much of some evidence...
+ * @hits: ...bears the conversion out,
+ * @misses: contradicts it unless there is a gap that nothing shows,
+ * @refutes: contradicts it whatever the gaps,
+ * @dark: and does none of those.
+ */
 struct cs_tally {
-	size_t hits, misses, dark;
+	size_t hits, misses, refutes, dark;
 };
 
-/* Look for a few witnesses, from all over the file, where the conversion puts them. */
+/*
+ * Look for witnesses from all over the file where the conversion puts them, and for
+ * trace that it puts in a pause.
+ */
 struct cs_tally cs_check__probe(struct cs_evidence *evidence);
 
 /* Whether @probes leave no need of a second opinion. */
@@ -22,7 +31,7 @@ bool cs_tally__is_clean(const struct cs_tally *probes, const struct cs_recording
 void cs_tally__add(struct cs_tally *tally, const struct cs_clock *clock,
 		   const struct cs_anchors *anchors);
 
-/* The verdict of the @probes, of the anchors of a @fit, and of those of the AUX @records. */
+/* The verdict of the @probes, of the anchors of a @fit, and of an audit of the @records. */
 bool cs_check__believes(const struct cs_tally *probes, const struct cs_tally *fit,
 			const struct cs_tally *records);
 

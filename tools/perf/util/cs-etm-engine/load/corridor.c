@@ -15,6 +15,10 @@ static const struct cs_rate any_rate = { 1e-7, 1e7 };
 #define BLOCK		32
 #define BLOCK_MARGIN	64
 
+/* Two bounds on one side can hold a line. One is given up for each so many anchors. */
+#define LOOSENED	2
+#define LOOSEN_SHARE	8
+
 void cs_corridor__init(struct cs_corridor *corridor)
 {
 	corridor->rate = any_rate;
@@ -119,6 +123,44 @@ static bool local_rate(const struct cs_anchors *anchors, size_t at, size_t nr, s
 			return rate->fast < any_rate.fast;
 	}
 	return false;
+}
+
+/* Drop the upper bound, or else the lower, that a line of that @rate would meet first. */
+static void drop_tightest(struct cs_anchor *anchors, size_t nr, double rate, bool upper)
+{
+	u64 *tightest = NULL, origin = 0;
+	double least = INFINITY;
+
+	for (struct cs_anchor *a = anchors; a < anchors + nr; a++) {
+		u64 *ticks = upper ? &a->before : &a->after;
+		double room;
+
+		if (!*ticks)
+			continue;
+		origin = origin ?: *ticks;
+		room = cs_difference(upper ? a->by : a->until, anchors->by) -
+		       rate * cs_difference(*ticks, origin);
+		if ((upper ? room : -room) < least) {
+			least = upper ? room : -room;
+			tightest = ticks;
+		}
+	}
+	if (tightest)
+		*tightest = 0;
+}
+
+void cs_anchors__loosen(struct cs_anchors *anchors)
+{
+	etm_array__sort(&anchors->list, compare_anchors);
+	for (size_t at = 0; at < anchors->list.nr; at += BLOCK) {
+		size_t nr = min_t(size_t, BLOCK, anchors->list.nr - at);
+		struct cs_rate rate;
+
+		if (!local_rate(anchors, at, nr, &rate))
+			continue;
+		for (size_t i = 0; i < 2 * min_t(size_t, LOOSENED, nr / LOOSEN_SHARE); i++)
+			drop_tightest(anchors->list.at + at, nr, (rate.slow + rate.fast) / 2, i % 2);
+	}
 }
 
 static int add_knots(struct cs_timeline *timeline, const struct cs_anchor *anchor,

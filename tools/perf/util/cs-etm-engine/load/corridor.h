@@ -44,6 +44,12 @@ struct cs_span cs_corridor__times(const struct cs_corridor *corridor, u64 before
 struct cs_span cs_corridor__ticks(const struct cs_corridor *corridor, struct cs_span when);
 
 /*
+ * A sample that was paired wrongly, and still fits, pulls the lines its way. So drop the
+ * tightest few bounds in each stretch of @anchors, which this sorts.
+ */
+void cs_anchors__loosen(struct cs_anchors *anchors);
+
+/*
  * Draw a timeline through @anchors, which this sorts. It bends where no line fits.
  * If it is @rough, it runs at the fastest rate that does, so as to touch the anchors.
  * Returns 0 or -ENOMEM, and *@timeline is NULL if they give no rate.

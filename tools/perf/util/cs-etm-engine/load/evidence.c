@@ -4,6 +4,7 @@
 
 #include "evidence.h"
 #include "sideband.h"
+#include "switches.h"
 
 u64 cs_step__with(u64 step, u64 earlier, u64 ticks)
 {
@@ -68,7 +69,10 @@ static int add_feed(struct cs_evidence *evidence, struct cs_cpu *cpu)
 		return -ENOMEM;
 	if (evidence->rec->clock.kind != CS_CLOCK_NONE)
 		set_keys(feed);
-	return 0;
+	return cs_timeset__add_all(&feed->toggles.sets[CS_TIMES_LOST_RECORDS],
+				   &cpu->coverage.sets[CS_TIMES_LOST_RECORDS]) ?:
+	       cs_timeset__add_all(&feed->toggles.sets[CS_TIMES_LOST_RECORDS],
+				   &evidence->sideband->lost_anywhere);
 }
 
 /* If the CPU is not known, it may have been any. */
@@ -90,19 +94,31 @@ static int add_toggle(struct cs_evidence *evidence, const struct cs_toggle *togg
 
 /*
  * A sample that resumes the trace is not in it. But an interrupt that was pending
- * then is, at the same address, and within a bracket of the same time.
+ * then is, at the same address, and within a bracket of the same time. The same goes
+ * for each sample at that address that leads up to the resume.
  */
-static void doubt_resumes(struct cs_evidence *evidence)
+static int doubt_resumes(struct cs_evidence *evidence)
 {
-	etm_array__for_each(&evidence->witnesses->list, witness) {
-		if (witness->resumes &&
-		    (witness->cpu == -1 ||
-		     cs_feed__state(&evidence->feeds.at[witness->cpu], evidence,
-							    witness->time) != CS_UNIT_ON)) {
+	/* For no CPU and then for each, the address of its next sample if that is in doubt. */
+	u64 *pending = calloc(evidence->feeds.nr + 1, sizeof(*pending));
+
+	if (!pending)
+		return -ENOMEM;
+
+	for (size_t i = evidence->witnesses->list.nr; i--;) {
+		struct cs_witness *witness = &evidence->witnesses->list.at[i];
+		u64 *next = &pending[witness->cpu + 1];
+
+		witness->doubted = (witness->resumes || (*next && *next == witness->address)) &&
+				   (witness->cpu == -1 ||
+				    cs_feed__state(&evidence->feeds.at[witness->cpu], evidence,
+						   witness->time) != CS_UNIT_ON);
+		*next = witness->doubted ? witness->address : 0;
+		if (witness->doubted)
 			witness->address = 0;
-			witness->doubted = true;
-		}
 	}
+	free(pending);
+	return 0;
 }
 
 int cs_evidence__init(struct cs_evidence *evidence, struct cs_recording *rec,
@@ -110,7 +126,9 @@ int cs_evidence__init(struct cs_evidence *evidence, struct cs_recording *rec,
 {
 	int err = cs_witnesses__locate(sideband, rec);
 
-	*evidence = (struct cs_evidence){ .rec = rec, .witnesses = &sideband->witnesses };
+	*evidence = (struct cs_evidence){
+		.rec = rec, .sideband = sideband, .witnesses = &sideband->witnesses,
+	};
 	etm_array__for_each(&rec->cpus, cpu)
 		err = err ?: add_feed(evidence, *cpu);
 	etm_array__for_each(&sideband->toggles, toggle)
@@ -118,7 +136,7 @@ int cs_evidence__init(struct cs_evidence *evidence, struct cs_recording *rec,
 	etm_array__for_each(&evidence->feeds, feed)
 		cs_coverage__seal(&feed->toggles);
 	if (!err && rec->pausing)
-		doubt_resumes(evidence);
+		err = doubt_resumes(evidence);
 	return err;
 }
 
@@ -129,9 +147,49 @@ void cs_evidence__exit(struct cs_evidence *evidence)
 		free(feed->leaves);
 		etm_array__free(&feed->visits);
 		cs_coverage__exit(&feed->toggles);
+		etm_array__free(&feed->switches);
 	}
 	etm_array__free(&evidence->feeds);
 	cs_reader__exit(&evidence->reader);
+}
+
+int cs_evidence__gather_switches(struct cs_evidence *evidence)
+{
+	const struct cs_sideband *sideband = evidence->sideband;
+
+	if (evidence->has_switches || sideband->lost_anywhere.list.nr)
+		return 0;
+
+	evidence->has_switches = true;
+	etm_array__for_each(&sideband->switches, event) {
+		const struct cs_cpu *cpu = cs_recording__cpu(evidence->rec, event->cpu);
+
+		if (cpu && event->type != CS_SWITCH_START &&
+		    etm_array__add(&evidence->feeds.at[cpu->index].switches, *event))
+			return -ENOMEM;
+	}
+	etm_array__for_each(&evidence->feeds, feed)
+		etm_array__sort(&feed->switches, cs_switch__compare);
+	return 0;
+}
+
+size_t cs_feed__switches_before(const struct cs_feed *feed, u64 time)
+{
+	return etm_bisect(i, 0, feed->switches.nr, feed->switches.at[i].time < time);
+}
+
+bool cs_feed__is_slice(const struct cs_feed *feed, size_t at, pid_t tid)
+{
+	const struct cs_switch *switches = feed->switches.at;
+
+	return (at && switches[at - 1].type == CS_SWITCH_IN && switches[at - 1].tid == tid) ||
+	       (at < feed->switches.nr && switches[at].type == CS_SWITCH_OUT &&
+		switches[at].tid == tid);
+}
+
+bool cs_feed__lost_records(const struct cs_feed *feed, struct cs_span when)
+{
+	return cs_timeset__overlap(&feed->toggles.sets[CS_TIMES_LOST_RECORDS], when.from, when.to);
 }
 
 size_t cs_feed__next_unproven(const struct cs_feed *feed, size_t *first)
@@ -160,6 +218,21 @@ u64 cs_feed__floor(const struct cs_feed *feed, size_t at)
 	if (!first || chunks[first - 1].ceiling == CS_TIME_MAX)
 		return chunks[at].floor;
 	return max(chunks[at].floor, chunks[first - 1].ceiling);
+}
+
+/*
+ * A unit that is started was off before, as when a loss has disabled its event. TRBE
+ * has an AUX record for each stop, so only its last start has that record's trace.
+ */
+u64 cs_feed__started(const struct cs_feed *feed, const struct cs_evidence *evidence,
+		     struct cs_span when)
+{
+	const struct cs_timeset *starts = &feed->toggles.sets[CS_TIMES_STARTS];
+	u64 start = feed->cpu->stream.chunks.at->lane == ETM_ID_NONE ?
+		    cs_timeset__last(starts, when.to) : cs_timeset__next(starts, when.from);
+
+	return start <= when.to && !evidence->rec->pausing && evidence->witnesses->all_located ?
+	       start : 0;
 }
 
 enum cs_unit_state cs_feed__state(const struct cs_feed *feed,

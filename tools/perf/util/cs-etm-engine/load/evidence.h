@@ -10,6 +10,7 @@
 #include "witnesses.h"
 
 struct cs_sideband;
+struct cs_switch;
 
 /**
  * struct cs_visit - an exception and its handler.
@@ -17,7 +18,8 @@ struct cs_sideband;
  * @before: the last timestamp that is sure to precede any sample in it, or 0.
  * @after: the first that is sure to follow, or 0.
  * @tid: its thread, or -1.
- * @chunk: where it is.
+ * @chunk: where it is...
+ * @index: ...and how many come before it there.
  * @exception: an enum etm_exception.
  * @user: it left user space.
  */
@@ -26,6 +28,7 @@ struct cs_visit {
 	u64 before, after;
 	pid_t tid;
 	u32 chunk;
+	u32 index;
 	u8 exception;
 	bool user;
 };
@@ -56,7 +59,8 @@ struct cs_leaf {
  * @leaves: likewise.
  * @visits: of the chunks that have been scanned. They move as more are.
  * @step: every difference between its timestamps, so far, is a multiple of this.
- * @toggles: the records of its starts, pauses and resumes, by enum cs_times.
+ * @toggles: its starts, pauses, resumes and lost records, by enum cs_times.
+ * @switches: once they are gathered, its own in order of time; none if any may be missing.
  */
 struct cs_feed {
 	struct cs_cpu *cpu;
@@ -66,21 +70,26 @@ struct cs_feed {
 	DECLARE_ETM_ARRAY(visits, struct cs_visit);
 	u64 step;
 	struct cs_coverage toggles;
+	DECLARE_ETM_ARRAY(switches, struct cs_switch);
 };
 
 /**
  * struct cs_evidence - all that a fit works from.
  * @rec: the recording.
+ * @sideband: its records.
  * @witnesses: its samples.
  * @feeds: its CPUs, by index.
  * @reader: reads their chunks.
+ * @has_switches: the feeds have been given theirs.
  * @err: the first failure. After one, chunks seem empty.
  */
 struct cs_evidence {
 	struct cs_recording *rec;
+	const struct cs_sideband *sideband;
 	struct cs_witnesses *witnesses;
 	DECLARE_ETM_ARRAY(feeds, struct cs_feed);
 	struct cs_reader reader;
+	bool has_switches;
 	int err;
 };
 
@@ -88,6 +97,18 @@ struct cs_evidence {
 int cs_evidence__init(struct cs_evidence *evidence, struct cs_recording *rec,
 		      struct cs_sideband *sideband);
 void cs_evidence__exit(struct cs_evidence *evidence);
+
+/* A second call does nothing. Returns 0 or -ENOMEM. */
+int cs_evidence__gather_switches(struct cs_evidence *evidence);
+
+/* How many of the switches are earlier than @time. */
+size_t cs_feed__switches_before(const struct cs_feed *feed, u64 time);
+
+/* Whether @tid may have been on the CPU between switch @at and the one before. */
+bool cs_feed__is_slice(const struct cs_feed *feed, size_t at, pid_t tid);
+
+/* Whether records of its CPU were lost during @when. */
+bool cs_feed__lost_records(const struct cs_feed *feed, struct cs_span when);
 
 /* The largest step that fits both @step and a timestamp after @earlier, which may be 0. */
 u64 cs_step__with(u64 step, u64 earlier, u64 ticks);
@@ -114,6 +135,10 @@ size_t cs_feed__segment_end(const struct cs_feed *feed, size_t at);
 
 /* When the AUX record before that of chunk @at was written, or 0. */
 u64 cs_feed__floor(const struct cs_feed *feed, size_t at);
+
+/* When the unit was started for the trace of the AUX record that covers @when, or 0. */
+u64 cs_feed__started(const struct cs_feed *feed, const struct cs_evidence *evidence,
+		     struct cs_span when);
 
 enum cs_unit_state {
 	CS_UNIT_PAUSED,

@@ -3,7 +3,7 @@
 
 #include "util/session.h"
 #include "align.h"
-#include "check.h"
+#include "audit.h"
 #include "fit.h"
 #include "follow.h"
 #include "sideband.h"
@@ -115,13 +115,17 @@ static int judge_conversion(struct cs_evidence *evidence)
 
 	etm_array__for_each(&evidence->witnesses->list, witness)
 		any_address |= !!witness->address;
-	/* With no addresses a hit may be chance, and nothing shows that a gap is to blame. */
-	if (!any_address)
-		probes.misses += probes.dark;
-
 	if (!err && (!any_address || !cs_tally__is_clean(&probes, evidence->rec))) {
-		err = fit_feeds(&trial) ?: cs_sketch__tally(evidence, &records);
+		err = fit_feeds(&trial);
 		forget_timelines(evidence);
+		etm_array__for_each(&evidence->feeds, feed)
+			cs_audit__run(evidence, feed, 0, feed->nr, NULL, &records);
+		err = err ?: evidence->err;
+	}
+	/* With no addresses a hit may be chance, and so excuses nothing but a gap. */
+	if (!any_address) {
+		probes.refutes += probes.misses;
+		probes.misses = probes.dark;
 	}
 	cs_check__judge(&evidence->rec->clock, &probes, &trial.tally, &records);
 	return err;
@@ -146,8 +150,7 @@ static int hand_over(struct cs_feed *feed, struct cs_clock *clock)
 	return 0;
 }
 
-static int replace_conversion(struct cs_evidence *evidence, struct cs_sideband *sideband,
-			      bool placing)
+static int replace_conversion(struct cs_evidence *evidence, bool placing)
 {
 	struct fit fit = {
 		.evidence = evidence,
@@ -158,7 +161,7 @@ static int replace_conversion(struct cs_evidence *evidence, struct cs_sideband *
 	int err = fit_feeds(&fit) ?: cs_sketch__draw(evidence);
 
 	if (!err && placing)
-		err = cs_align__run(evidence, sideband);
+		err = cs_align__run(evidence);
 	etm_array__for_each(&evidence->feeds, feed)
 		err = err ?: hand_over(feed, clock);
 
@@ -182,7 +185,7 @@ int cs_fit__run(struct cs_recording *rec, struct cs_sideband *sideband, bool pla
 	if (!err && rec->clock.converts)
 		err = judge_conversion(&evidence);
 	if (!err && !rec->clock.converts)
-		err = replace_conversion(&evidence, sideband, placing);
+		err = replace_conversion(&evidence, placing);
 	cs_evidence__exit(&evidence);
 	return err;
 }

@@ -3,6 +3,7 @@
 #include <linux/kernel.h>
 
 #include "util/session.h"
+#include "audit.h"
 #include "follow.h"
 
 /* A CPU is given up after this many misses in a row, and may bend the line after as many hits. */
@@ -104,9 +105,12 @@ static enum cs_finding probe(struct follower *follower, struct cs_feed *feed,
 	struct cs_span when = { cs_sum(witness->time, -slack), cs_sum(witness->time, slack) };
 	struct cs_span ticks = cs_corridor__ticks(&follower->corridor, when);
 	double doubt = fabs(cs_difference(ticks.to, ticks.from)) * follower->corridor.rate.fast;
+	enum cs_finding finding = cs_feed__probe(feed, follower->evidence, witness, ticks, visit);
 
-	*rare = doubt * MIN_RARITY <= witness->apart;
-	return cs_feed__probe(feed, follower->evidence, witness, ticks, visit);
+	/* A visit with an open end fits the ticks of any counter. */
+	*rare = cs_finding__is_hit(finding) && visit->before && visit->after &&
+		doubt * MIN_RARITY <= witness->apart;
+	return finding;
 }
 
 static void note_chunk(struct standing *standing, size_t chunk)
@@ -148,6 +152,7 @@ static enum cs_finding look_for(struct follower *follower, struct cs_feed *feed,
 	if (!rare && (!trusted || finding != CS_FINDING_SURE_HIT))
 		return CS_FINDING_DARK;
 
+	cs_feed__hedge(feed, evidence, &visit);
 	anchor = cs_feed__anchor(feed, &visit, witness, witness);
 	if (!pass(corridor, &anchor, trusted))
 		return CS_FINDING_MISS;
@@ -230,9 +235,10 @@ static bool holds(const struct standing *standing)
 }
 
 /* Between two hits the timeline holds. Beyond, it does until something says otherwise. */
-static void cover(struct cs_feed *feed, const struct standing *standing,
-		  const struct cs_timeline *timeline)
+static void cover(struct cs_evidence *evidence, struct cs_feed *feed,
+		  const struct standing *standing, const struct cs_timeline *timeline)
 {
+	struct cs_tally tally = {};
 	size_t first = standing->first, last = standing->last;
 
 	/* The counter may have jumped in the very chunk that has the last hit. */
@@ -244,6 +250,13 @@ static void cover(struct cs_feed *feed, const struct standing *standing,
 	while (!standing->closed[true] && last + 1 < feed->nr && !feed->dials[last + 1].timeline &&
 	       cs_feed__agrees(feed, last + 1, timeline))
 		last++;
+
+	cs_audit__run(evidence, feed, first, last + 1, timeline, &tally);
+	if (!cs_audit__is_passed(&tally)) {
+		pr_debug(CS_PREFIX "A fit of the counter of CPU %d is not used: %zu records contradict it.\n",
+			 feed->cpu->nr, tally.misses);
+		return;
+	}
 
 	for (struct cs_dial *dial = feed->dials + first; dial <= feed->dials + last; dial++) {
 		dial->timeline = dial->timeline ?: timeline;
@@ -271,6 +284,7 @@ int cs_seed__follow(const struct cs_seed *seed, struct cs_evidence *evidence, si
 	if (!err) {
 		walk(&follower, seed, stride, /*forwards=*/true);
 		walk(&follower, seed, stride, /*forwards=*/false);
+		cs_anchors__loosen(anchors);
 		err = evidence->err ?:
 		      cs_anchors__draw(anchors, seed->feed->step, /*rough=*/false, &timeline);
 	}
@@ -283,8 +297,8 @@ int cs_seed__follow(const struct cs_seed *seed, struct cs_evidence *evidence, si
 	}
 	for (size_t i = 0; timeline && i < evidence->feeds.nr; i++) {
 		if (holds(&follower.standings[i]))
-			cover(&evidence->feeds.at[i], &follower.standings[i], timeline);
+			cover(evidence, &evidence->feeds.at[i], &follower.standings[i], timeline);
 	}
 	free(follower.standings);
-	return err;
+	return err ?: evidence->err;
 }

@@ -10,26 +10,47 @@ static int add(struct cs_cpu *cpu, enum cs_times times, u64 from, u64 to)
 	return cs_timeset__add(&cpu->coverage.sets[times], from, to);
 }
 
-/* The time of the first chunk that is dated after @time. */
-static u64 next_trace(const struct cs_stream *stream, u64 time)
+/* When @chunk began, as closely as is known. */
+static struct cs_span beginning(const struct cs_recording *rec, const struct cs_chunk *chunk)
+{
+	if (chunk->dial && chunk->dial->stops)
+		return chunk->dial->stops->when;
+	return chunk->time ? cs_clock__date(&rec->clock, chunk, chunk->ticks) : cs_chunk__when(chunk);
+}
+
+/* By when the unit is sure to have been on after @time, or CS_TIME_MAX. */
+static u64 next_trace(const struct cs_recording *rec, const struct cs_stream *stream, u64 time)
 {
 	for (size_t i = cs_stream__begun(stream, time); i < stream->chunks.nr; i++) {
 		if (stream->chunks.at[i].time > time)
-			return stream->chunks.at[i].time;
+			return beginning(rec, &stream->chunks.at[i]).to;
 	}
 	return CS_TIME_MAX;
+}
+
+/* From when it is sure to have been on before @time, or 0. */
+static u64 last_trace(const struct cs_recording *rec, const struct cs_stream *stream, u64 time)
+{
+	for (size_t i = cs_stream__begun(stream, time); i--;) {
+		struct cs_span begun = beginning(rec, &stream->chunks.at[i]);
+
+		if (begun.to < time)
+			return begun.from;
+	}
+	return 0;
 }
 
 /*
  * perf_event_throttle() stops the sampled event's group, which cs_etm leads if it is
  * paused or sampled. In Linux 7.3 the trace never comes back.
  */
-static int add_toggle_on(struct cs_cpu *cpu, const struct cs_toggle *toggle)
+static int add_toggle_on(const struct cs_recording *rec, struct cs_cpu *cpu,
+			 const struct cs_toggle *toggle)
 {
 	bool lasts = toggle->times == CS_TIMES_THROTTLED;
 
 	return add(cpu, toggle->times, toggle->time,
-		   lasts ? next_trace(&cpu->stream, toggle->time) - 1 : toggle->time);
+		   lasts ? next_trace(rec, &cpu->stream, toggle->time) - 1 : toggle->time);
 }
 
 /* If the CPU is not known, it may have been any. */
@@ -39,13 +60,13 @@ static int add_toggle(struct cs_recording *rec, const struct cs_toggle *toggle)
 			       cs_recording__cpu_of(rec, toggle->tid, toggle->time);
 
 	if (known && known->nr >= 0 && rec->nr_numbered == rec->cpus.nr)
-		return add_toggle_on(known, toggle);
+		return add_toggle_on(rec, known, toggle);
 
 	/* A start says that there is trace, so it must not be given to the wrong CPU. */
 	if (toggle->times == CS_TIMES_STARTS && !rec->pausing)
 		return 0;
 	etm_array__for_each(&rec->cpus, cpu) {
-		if (add_toggle_on(*cpu, toggle))
+		if (add_toggle_on(rec, *cpu, toggle))
 			return -ENOMEM;
 	}
 	return 0;
@@ -76,7 +97,6 @@ static int find_disabled(struct cs_recording *rec, const struct cs_sideband *sid
 		    cs_timeset__add(&rec->disabled, toggle->time - 1, toggle->time - 1))
 			return -ENOMEM;
 	}
-	cs_timeset__seal(&rec->disabled);
 	return 0;
 }
 
@@ -87,9 +107,11 @@ static int find_disabled(struct cs_recording *rec, const struct cs_sideband *sid
  *	start ------- AUX ------- AUX             start
  *	                           |<-- stopped -->|
  *
- * With no record of any start, each AUX record may be a stop.
+ * With no record of any start, each AUX record may be a stop. A stop with no record is
+ * harmless if it was for a switch, or has a mark. It may be neither if @unmarked.
  */
-static int find_stops(struct cs_recording *rec, struct cs_cpu *cpu, const struct cs_timeset *aux)
+static int find_stops(struct cs_recording *rec, struct cs_cpu *cpu, const struct cs_timeset *aux,
+		      bool unmarked)
 {
 	const struct cs_timeset *starts = &cpu->coverage.sets[CS_TIMES_STARTS];
 	u64 started = 0;
@@ -105,8 +127,8 @@ static int find_stops(struct cs_recording *rec, struct cs_cpu *cpu, const struct
 		u64 stop = rec->pausing ? 0 : cs_timeset__last(aux, until);
 
 		/* If trace follows the record, it was a wake-up, and the stop had none. */
-		if (i && (stop <= started || next_trace(&cpu->stream, stop) <= until))
-			stop = until;
+		if (i && (stop <= started || next_trace(rec, &cpu->stream, stop) <= until))
+			stop = unmarked ? max(started, last_trace(rec, &cpu->stream, until)) : until;
 		if (add(cpu, CS_TIMES_STOPPED, stop, until))
 			return -ENOMEM;
 		started = until + 1;
@@ -114,23 +136,21 @@ static int find_stops(struct cs_recording *rec, struct cs_cpu *cpu, const struct
 	return 0;
 }
 
-/* Whether some chunk may have begun in @when. *@at moves on as @when does. */
-static bool has_sync(const struct cs_recording *rec, const struct cs_stream *stream,
-		     struct cs_span when, size_t *at)
+/* Whether the trace of a start that lasted for @when was kept. *@at moves on as @when does. */
+static bool is_kept(const struct cs_recording *rec, const struct cs_stream *stream,
+		    struct cs_span when, size_t *at)
 {
 	for (; *at < stream->chunks.nr; ++*at) {
 		const struct cs_chunk *chunk = &stream->chunks.at[*at];
-		struct cs_span begun = chunk->time ? cs_clock__date(&rec->clock, chunk, chunk->ticks) :
-						     cs_chunk__when(chunk);
+		struct cs_span begun = beginning(rec, chunk);
+		bool by_order = chunk->dial && chunk->dial->stops;
 
-		/* By order alone a bracket can span several starts, and then vouches for none. */
-		if (chunk->dial && chunk->dial->stops) {
-			begun = chunk->dial->stops->when;
-			if (begun.from >= when.from)
-				return begun.to <= when.to;
-		} else if (begun.to >= when.from) {
-			return begun.from <= when.to;
-		}
+		if ((by_order ? begun.from : begun.to - 1) < when.from)
+			continue;
+
+		/* A chunk that may be a later start's will do if the sink was not emptied since. */
+		return begun.to <= when.to ||
+		       (*at && !by_order && chunk[-1].segment == chunk->segment && chunk[-1].joined);
 	}
 	return false;
 }
@@ -149,7 +169,7 @@ static int find_unsynced(struct cs_recording *rec, struct cs_cpu *cpu)
 		bool last = start == etm_array__last(&starts->list);
 		struct cs_span when = { start->from, (last ? CS_TIME_MAX : start[1].from) - 1 };
 
-		if (!has_sync(rec, &cpu->stream, when, &at) &&
+		if (!is_kept(rec, &cpu->stream, when, &at) &&
 		    add(cpu, CS_TIMES_UNSYNCED, when.from, when.to))
 			return -ENOMEM;
 	}
@@ -255,23 +275,19 @@ static bool has_frames(const struct cs_recording *rec)
 	return false;
 }
 
-static int add_all(struct cs_timeset *to, const struct cs_timeset *from)
-{
-	etm_array__for_each(&from->list, span) {
-		if (cs_timeset__add(to, span->from, span->to))
-			return -ENOMEM;
-	}
-	return 0;
-}
-
 static int finish_cpu(struct cs_recording *rec, struct cs_cpu *cpu, struct cs_timeset *aux,
 		      const struct cs_sideband *sideband)
 {
-	int err = add_all(&cpu->coverage.sets[CS_TIMES_LOST_RECORDS], &sideband->lost_anywhere);
+	int err = cs_timeset__add_all(&cpu->coverage.sets[CS_TIMES_LOST_RECORDS],
+				      &sideband->lost_anywhere);
+	bool unmarked = sideband->toggled && !sideband->marks.nr;
 
 	cs_timeset__seal(aux);
 	cs_timeset__seal(&cpu->coverage.sets[CS_TIMES_STARTS]);
-	err = err ?: find_stops(rec, cpu, aux) ?: find_unsaved(rec, cpu, sideband);
+	err = err ?: find_stops(rec, cpu, aux, unmarked) ?: find_unsaved(rec, cpu, sideband);
+	/* Such a unit stops only when it is disabled, and its CPU's switch records may too. */
+	if (!err && unmarked && rec->cpu_wide)
+		err = cs_timeset__add_all(&rec->disabled, &cpu->coverage.sets[CS_TIMES_STOPPED]);
 	if (!err && rec->has_switches)
 		err = find_overwritten(cpu);
 	if (!err && has_frames(rec) && !rec->pausing)
@@ -281,7 +297,7 @@ static int finish_cpu(struct cs_recording *rec, struct cs_cpu *cpu, struct cs_ti
 	cs_coverage__seal(&cpu->coverage);
 
 	for (int i = 0; !err && i < CS_NR_TIMES; i++)
-		err = add_all(&rec->anywhere.sets[i], &cpu->coverage.sets[i]);
+		err = cs_timeset__add_all(&rec->anywhere.sets[i], &cpu->coverage.sets[i]);
 	return err;
 }
 
@@ -310,6 +326,7 @@ int cs_gaps__find(struct cs_recording *rec, const struct cs_sideband *sideband)
 		cs_timeset__exit(&aux[i]);
 	}
 	free(aux);
+	cs_timeset__seal(&rec->disabled);
 	cs_coverage__seal(&rec->anywhere);
 	return err;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
@@ -78,11 +79,22 @@ static void read_events(struct cs_recording *rec)
 	rec->flickers = rec->strobed || cs_options__filter_addresses(rec);
 }
 
+static void describe_chunks(const struct cs_cpu *cpu)
+{
+	etm_array__for_each(&cpu->stream.chunks, chunk) {
+		pr_debug3(CS_PREFIX "cpu %d segment %u: %u bytes from %" PRIu64 " to %" PRIu64 ", first timestamp at %" PRIu64 "\n",
+			  cpu->nr, chunk->segment, chunk->size, chunk->floor, chunk->ceiling,
+			  chunk->time);
+	}
+}
+
 static int date_streams(struct cs_recording *rec)
 {
 	etm_array__for_each(&rec->cpus, cpu) {
 		if (cs_dates__stream(&rec->clock, &(*cpu)->stream))
 			return -ENOMEM;
+		if (verbose > 2)
+			describe_chunks(*cpu);
 	}
 	return 0;
 }

@@ -29,6 +29,14 @@ bool cs_feed__may_show(const struct cs_feed *feed, const struct cs_evidence *evi
 	       cs_feed__state(feed, evidence, witness->time) != CS_UNIT_PAUSED;
 }
 
+void cs_feed__hedge(struct cs_feed *feed, struct cs_evidence *evidence, struct cs_visit *visit)
+{
+	u64 after = cs_feed__last_repeat(feed, evidence, *visit, 1).after;
+
+	visit->before = min(visit->before, cs_feed__last_repeat(feed, evidence, *visit, -1).before);
+	visit->after = after && visit->after ? max(after, visit->after) : 0;
+}
+
 struct cs_anchor cs_feed__anchor(const struct cs_feed *feed, const struct cs_visit *visit,
 				   const struct cs_witness *first, const struct cs_witness *last)
 {
@@ -40,6 +48,14 @@ struct cs_anchor cs_feed__anchor(const struct cs_feed *feed, const struct cs_vis
 	};
 }
 
+/* A sample follows the AUX record of its exception only if it paused the trace, or slept. */
+static bool records_allow(const struct cs_feed *feed, size_t chunk, const struct cs_witness *witness)
+{
+	return witness->time >= cs_feed__floor(feed, chunk) &&
+	       (witness->time <= feed->cpu->stream.chunks.at[chunk].ceiling || witness->pauses ||
+		!witness->interrupt);
+}
+
 static bool search_leaf(struct cs_feed *feed, struct cs_evidence *evidence, size_t chunk,
 			const struct cs_witness *witness, struct cs_span ticks, bool hit,
 			struct cs_visit *found)
@@ -47,6 +63,9 @@ static bool search_leaf(struct cs_feed *feed, struct cs_evidence *evidence, size
 	const struct cs_leaf *leaf = cs_feed__leaf(feed, evidence, chunk);
 	size_t at = etm_bisect(i, leaf->first, leaf->end, feed->visits.at[i].after &&
 			       feed->visits.at[i].after + feed->step < ticks.from);
+
+	if (!records_allow(feed, chunk, witness))
+		return hit;
 
 	for (; at < leaf->end && feed->visits.at[at].before <= ticks.to; at++) {
 		const struct cs_visit *visit = &feed->visits.at[at];

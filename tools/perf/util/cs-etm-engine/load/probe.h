@@ -16,6 +16,9 @@ bool cs_feed__pairs(const struct cs_feed *feed, const struct cs_visit *visit,
 bool cs_feed__may_show(const struct cs_feed *feed, const struct cs_evidence *evidence,
 			 const struct cs_witness *witness);
 
+/* Make @visit span its repeats, so that an anchor holds whichever had the sample. */
+void cs_feed__hedge(struct cs_feed *feed, struct cs_evidence *evidence, struct cs_visit *visit);
+
 /* What follows if one of the witnesses from @first to @last was taken in @visit. */
 struct cs_anchor cs_feed__anchor(const struct cs_feed *feed, const struct cs_visit *visit,
 				   const struct cs_witness *first, const struct cs_witness *last);

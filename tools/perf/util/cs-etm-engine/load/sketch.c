@@ -45,18 +45,6 @@ static int add_anchors(struct cs_evidence *evidence, struct cs_feed *feed,
 	return evidence->err;
 }
 
-int cs_sketch__tally(struct cs_evidence *evidence, struct cs_tally *tally)
-{
-	struct cs_anchors anchors = {};
-	int err = 0;
-
-	etm_array__for_each(&evidence->feeds, feed)
-		err = err ?: add_anchors(evidence, feed, &anchors);
-	cs_tally__add(tally, &evidence->rec->clock, &anchors);
-	etm_array__free(&anchors.list);
-	return err;
-}
-
 static bool is_bare(const struct cs_feed *feed)
 {
 	for (size_t at = 0; at < feed->nr; at++) {

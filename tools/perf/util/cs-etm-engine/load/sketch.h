@@ -7,12 +7,9 @@
 #ifndef __PERF_CS_SKETCH_H
 #define __PERF_CS_SKETCH_H
 
-#include "check.h"
+#include "evidence.h"
 
 /* Give a timeline to the chunks that have none, if one can be had. Returns 0 or an error. */
 int cs_sketch__draw(struct cs_evidence *evidence);
-
-/* How the file's conversion fares with such anchors. Returns 0 or an error. */
-int cs_sketch__tally(struct cs_evidence *evidence, struct cs_tally *tally);
 
 #endif /* __PERF_CS_SKETCH_H */

@@ -139,6 +139,9 @@ static int sight_threads(struct cs_recording *rec, struct sightings *all, const 
 
 			if (tid > 0 && !(present && last->tid == tid) && etm_array__add(&all->list, new))
 				return -ENOMEM;
+			if (tid == -1 && cs_timeset__add(&rec->anywhere.sets[CS_TIMES_NAMELESS],
+							 new.when.from, new.when.to))
+				return -ENOMEM;
 			present = tid > 0;
 		}
 	}
@@ -220,6 +223,38 @@ static int derive_switches(struct cs_recording *rec, struct cs_sideband *sideban
 }
 
 /*
+ * A lone task's unit starts each time that it comes to a CPU. If the records say which,
+ * they do for switches. Returns whether they have been made so.
+ */
+static bool take_starts(const struct cs_recording *rec, struct cs_sideband *sideband)
+{
+	bool usable = rec->per_thread && sideband->switches.nr &&
+		      rec->cpus.nr == rec->nr_numbered;
+
+	etm_array__for_each(&sideband->switches, event)
+		usable &= event->cpu != -1;
+	etm_array__for_each(&sideband->switches, event)
+		event->type = usable ? CS_SWITCH_IN : event->type;
+	return usable;
+}
+
+/* An AUX record names one thread, but a shared sink can have kept another's turn as well. */
+static void unname_shared(struct cs_cpu *cpu)
+{
+	const struct cs_turn *turns = cpu->turns.at;
+
+	etm_array__for_each(&cpu->stream.chunks, chunk) {
+		size_t at = etm_bisect(i, 1, cpu->turns.nr, turns[i].since <= chunk->floor) - 1;
+
+		for (; chunk->lane != ETM_ID_NONE && chunk->tid != -1 && at < cpu->turns.nr &&
+		       turns[at].since <= chunk->ceiling; at++) {
+			if (turns[at].tid && turns[at].tid != chunk->tid)
+				chunk->tid = -1;
+		}
+	}
+}
+
+/*
  * If AUX records name their CPUs, a thread's stand-in has only trace whose record was
  * lost. That is no part of its history, and is missing from some CPU's.
  */
@@ -270,16 +305,17 @@ int cs_switches__replay(struct cs_recording *rec, struct cs_sideband *sideband)
 	/* For each CPU, when its unit last started. */
 	u64 *started = calloc(rec->cpus.nr, sizeof(*started));
 	int err = started ? forget_stand_ins(rec, sideband) : -ENOMEM;
+	bool recorded = rec->has_switches || take_starts(rec, sideband);
 
 	count_tasks(rec);
-	if (!err && !rec->has_switches)
+	if (!err && !recorded)
 		err = derive_switches(rec, sideband);
 
 	etm_array__sort(&sideband->switches, cs_switch__compare);
 	etm_array__for_each(&sideband->switches, event) {
 		struct cs_cpu *cpu = cs_recording__cpu(rec, event->cpu);
 
-		if (!err && cpu && rec->has_switches)
+		if (!err && cpu && recorded)
 			err = update_cpu(cpu, event);
 		if (err)
 			break;
@@ -289,6 +325,10 @@ int cs_switches__replay(struct cs_recording *rec, struct cs_sideband *sideband)
 			started[cpu->index] = event->time;
 		else if (event->type != CS_SWITCH_START && event->tid > 0)
 			err = update_thread(rec, cpu, event, cpu ? started[cpu->index] : 0);
+	}
+	for (size_t i = 0; rec->per_thread && i < rec->cpus.nr; i++) {
+		if (rec->cpus.at[i]->turns.nr)
+			unname_shared(rec->cpus.at[i]);
 	}
 	free(started);
 	return err;

@@ -7,6 +7,9 @@
 /* A visit's end is looked for in this many chunks after its own. */
 #define MAX_VISIT_CHUNKS	4
 
+/* Its repeats are looked for among this many visits on each side. */
+#define MAX_REPEAT_STEPS	8
+
 /**
  * struct reading - a scan of one chunk, and of as much more as its visits last.
  * @feed: whose.
@@ -82,6 +85,7 @@ static int read_exception(struct reading *reading, const struct cs_recording *re
 		.before = reading->latest,
 		.tid = thread_of(rec, &feed->cpu->stream.chunks.at[chunk], sign),
 		.chunk = chunk,
+		.index = feed->visits.nr - reading->leaf->first,
 		.exception = sign->exception,
 		.user = user,
 	});
@@ -162,4 +166,37 @@ const struct cs_leaf *cs_feed__leaf(struct cs_feed *feed, struct cs_evidence *ev
 	} while (!evidence->err && reading.open < feed->visits.nr && ++chunk < end);
 	leaf->end = feed->visits.nr;
 	return leaf;
+}
+
+/* Step @visit to the one before it or the one after. Returns false if there is none near. */
+static bool step(struct cs_feed *feed, struct cs_evidence *evidence, struct cs_visit *visit, int by)
+{
+	size_t chunk = visit->chunk, index = (size_t)visit->index + by;
+	const struct cs_leaf *leaf = &feed->leaves[chunk];
+
+	/* Indices wrap round at 0. */
+	for (size_t steps = 0; index >= leaf->end - leaf->first; steps++) {
+		chunk += by;
+		if (chunk >= feed->nr || steps == MAX_VISIT_CHUNKS)
+			return false;
+		leaf = cs_feed__leaf(feed, evidence, chunk);
+		index = by > 0 ? 0 : (size_t)(leaf->end - leaf->first) - 1;
+	}
+	*visit = feed->visits.at[leaf->first + index];
+	return true;
+}
+
+struct cs_visit cs_feed__last_repeat(struct cs_feed *feed, struct cs_evidence *evidence,
+				     struct cs_visit visit, int by)
+{
+	struct cs_visit next = visit;
+
+	for (size_t i = 0; i < MAX_REPEAT_STEPS && is_interrupt(visit.exception) &&
+			   step(feed, evidence, &next, by); i++) {
+		if (next.address == visit.address && is_interrupt(next.exception))
+			visit = next;
+		else if (next.user || !visit.user)
+			break;
+	}
+	return visit;
 }

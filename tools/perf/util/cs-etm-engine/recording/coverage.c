@@ -19,6 +19,7 @@ static const struct {
 	{ CS_TIMES_LOST_RECORDS,	CS_REASON_LOST_RECORDS },
 	{ CS_TIMES_STOPPED,		CS_REASON_STOPPED },
 	{ CS_TIMES_UNSYNCED,		CS_REASON_UNSYNCED },
+	{ CS_TIMES_NAMELESS,		CS_REASON_THREAD_IN_DOUBT },
 };
 
 #define ALL_TIMES	GENMASK(CS_NR_TIMES - 1, 0)
@@ -151,6 +152,12 @@ enum cs_reason cs_coverage__since(const struct cs_recording *rec, const struct c
 	if (cs_timeset__overlap(&rec->disabled, from, to - 1))
 		return CS_REASON_DISABLED;
 	return dark(&cpu->coverage, wanted, from, to - 1);
+}
+
+bool cs_coverage__came_on(const struct cs_cpu *cpu, u64 from, u64 to)
+{
+	return cs_timeset__overlap(&cpu->coverage.sets[CS_TIMES_STARTS], from, to - 1) ||
+	       cs_timeset__overlap(&cpu->coverage.sets[CS_TIMES_RESUMES], from, to - 1);
 }
 
 enum cs_reason cs_coverage__left_paused(const struct cs_cpu *cpu, u64 time)

@@ -23,6 +23,7 @@ enum cs_times {
 	CS_TIMES_RESUMES,	/* a sample resumed it */
 	CS_TIMES_STOPPED,	/* from a stop to the next start */
 	CS_TIMES_UNSYNCED,	/* from a start that left no trace to the next */
+	CS_TIMES_NAMELESS,	/* nothing says whose the trace is */
 	CS_TIMES_THROTTLED,	/* from THROTTLE to the next trace */
 	CS_TIMES_LOST_RECORDS,
 	CS_TIMES_LOST_TRACE,
@@ -69,6 +70,9 @@ enum cs_reason cs_coverage__passage(const struct cs_recording *rec,
 /* Why @cpu may have traced nothing at some time from @from until just before @to, or NONE. */
 enum cs_reason cs_coverage__since(const struct cs_recording *rec, const struct cs_cpu *cpu,
 				  u64 from, u64 to);
+
+/* Whether the unit of @cpu was started or resumed from @from until just before @to. */
+bool cs_coverage__came_on(const struct cs_cpu *cpu, u64 from, u64 to);
 
 /* Why @cpu may have been paused since it was last resumed before @time, or NONE. */
 enum cs_reason cs_coverage__left_paused(const struct cs_cpu *cpu, u64 time);

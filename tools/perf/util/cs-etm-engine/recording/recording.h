@@ -46,7 +46,7 @@ struct cs_turn {
  * @has_hw_id: @trace_id and @sink come from the kernel, not from perf's guess.
  * @sink: the ID of its sink, or 0.
  * @stream: its trace.
- * @turns: who ran on it, in order of time, by the switch records.
+ * @turns: who ran on it, in order of time, if the records say.
  * @coverage: when that may not show what ran.
  */
 struct cs_cpu {

@@ -90,7 +90,7 @@ pid_t cs_schedule__tid(const struct cs_recording *rec, const struct cs_cpu *cpu,
 		return chunk->tid;
 	if (any_sibling && rec->only_pid)
 		return rec->only_pid;
-	return rec->has_switches ? ask_turns(rec, cpu, context->el, when, any_sibling) : -1;
+	return cpu->turns.nr ? ask_turns(rec, cpu, context->el, when, any_sibling) : -1;
 }
 
 pid_t cs_schedule__run_tid(const struct cs_recording *rec, const struct cs_cpu *cpu,

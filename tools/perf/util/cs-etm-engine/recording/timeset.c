@@ -48,3 +48,12 @@ void cs_timeset__exit(struct cs_timeset *set)
 {
 	etm_array__free(&set->list);
 }
+
+int cs_timeset__add_all(struct cs_timeset *to, const struct cs_timeset *from)
+{
+	etm_array__for_each(&from->list, span) {
+		if (cs_timeset__add(to, span->from, span->to))
+			return -ENOMEM;
+	}
+	return 0;
+}

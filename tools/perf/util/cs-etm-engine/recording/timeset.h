@@ -19,6 +19,7 @@ struct cs_timeset {
 };
 
 int cs_timeset__add(struct cs_timeset *set, u64 from, u64 to);
+int cs_timeset__add_all(struct cs_timeset *to, const struct cs_timeset *from);
 void cs_timeset__seal(struct cs_timeset *set);
 void cs_timeset__exit(struct cs_timeset *set);
 
