@@ -172,9 +172,11 @@ static int test__other_events(struct test_suite *test __maybe_unused, int subtes
 	TEST_ASSERT_VAL("a watchpoint", user_gets(0, 30, 24, "32>24 28>24 8>20"));
 	evsel.core.attr.type = PERF_TYPE_TRACEPOINT;
 	TEST_ASSERT_VAL("a system call", user_gets(0, 55, 24, "36>20 32>24 28>24 8>20"));
-	TEST_ASSERT_VAL("its end, on another CPU", user_gets(1, 75, 24, "36>20 32>24 28>24 8>20"));
 	evsel.core.attr = (struct perf_event_attr){};
 	TEST_ASSERT_VAL("IP 0 just after a switch", user_gets(1, 70, 0, "36>20 32>24 28>24 8>20"));
+	evsel.core.attr.type = PERF_TYPE_TRACEPOINT;
+	TEST_ASSERT_VAL("the call's end, elsewhere", user_gets(1, 75, 24, "36>20 32>24 28>24 8>20"));
+	TEST_ASSERT_VAL("a second is another call's", user_gets(1, 80, 24, "unplaced"));
 	end_world();
 	return TEST_OK;
 }
