@@ -28,7 +28,9 @@ struct cs_synth_event {
  * @timeless: the trace has no timestamps, or they are to be ignored.
  * @virtual_timestamps: @conversion applies to them.
  * @conversion: from the TIME_CONV record.
+ * @cycle_counts: the trace has them.
  * @instructions: the event for instruction samples.
+ * @cycles: the event for cycle samples.
  * @branches: the event for branch samples.
  * @branch_filter: if not 0, a branch sample must have one of these flags.
  */
@@ -43,7 +45,9 @@ struct cs_engine_params {
 	bool timeless;
 	bool virtual_timestamps;
 	const struct perf_tsc_conversion *conversion;
+	bool cycle_counts;
 	struct cs_synth_event instructions;
+	struct cs_synth_event cycles;
 	struct cs_synth_event branches;
 	u32 branch_filter;
 };
