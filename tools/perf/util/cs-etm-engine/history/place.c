@@ -19,7 +19,9 @@ static enum cs_reason try_earlier_slices(const struct cs_wanted *wanted, struct 
 	struct cs_link link;
 
 	cs_link__find_entry(&link, placer->cache, stream, wanted->sample->tid, slice, wanted->time);
-	if (link.cut && link.cut != CS_REASON_FIRST_RUN) {
+	/* A new thread starts in the kernel, in its parent's system call. */
+	if (link.cut && (link.cut != CS_REASON_FIRST_RUN ||
+			 cs_trigger__is_kind(wanted->trigger, ETM_EXCEPTION_CALL))) {
 		placer->nr = 0;
 		return link.cut;
 	}
@@ -38,7 +40,7 @@ static bool was_sampled_here(const struct cs_wanted *wanted)
 {
 	const struct cs_seen *seen = wanted->seen;
 
-	return seen->time >= (wanted->arrived ?: wanted->sighted) &&
+	return seen->time >= wanted->arrived &&
 	       (seen->interrupted_user || seen->evsel == wanted->sample->evsel);
 }
 
@@ -52,12 +54,11 @@ static enum cs_reason try_own_cpu(const struct cs_wanted *wanted, struct cs_cpu 
 
 	if (result != CS_REASON_NOT_FOUND && result != CS_REASON_UNSYNCED)
 		return result;
-	ran |= wanted->trigger->interrupt || was_sampled_here(wanted);
-	if (wanted->sighted && !ran) {
+	if (!ran && !wanted->trigger->interrupt && !rec->has_switches && wanted->placer->nr) {
 		wanted->placer->nr = 0;
 		return CS_REASON_CPU_IN_DOUBT;
 	}
-	if (wanted->arrived && !ran)
+	if (!ran && !wanted->trigger->interrupt && wanted->arrived && !was_sampled_here(wanted))
 		result = try_earlier_slices(wanted, &cpu->stream, slice);
 	if (result != CS_REASON_NOT_FOUND || wanted->placer->nr)
 		return result;

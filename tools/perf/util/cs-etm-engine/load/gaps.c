@@ -288,8 +288,7 @@ static int finish_cpu(struct cs_recording *rec, struct cs_cpu *cpu, struct cs_ti
 	/* Such a unit stops only when it is disabled, and its CPU's switch records may too. */
 	if (!err && unmarked && rec->cpu_wide)
 		err = cs_timeset__add_all(&rec->disabled, &cpu->coverage.sets[CS_TIMES_STOPPED]);
-	if (!err && rec->has_switches)
-		err = find_overwritten(cpu);
+	err = err ?: find_overwritten(cpu);
 	if (!err && has_frames(rec) && !rec->pausing)
 		err = find_unsynced(rec, cpu);
 	if (!err && has_frames(rec) && rec->has_switches && !rec->cpu_wide)
