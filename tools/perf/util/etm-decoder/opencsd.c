@@ -50,17 +50,19 @@ static uint32_t read_code(const void *data, const ocsd_vaddr_t address,
 	return region ? etm_region__read(region, address, buf, size) : 0;
 }
 
+/* OpenCSD keeps an ID over a reset, so it counts only if this chunk has had one. */
 static void take_context(struct etm_flow *flow, const ocsd_pe_context *pe)
 {
+	const struct etm_context *parsed = &flow->parser.context;
 	struct etm_context context = flow->context;
 
 	context.el = pe->exception_level;
 	context.aarch64 = pe->bits64;
-	if (pe->ctxt_id_valid) {
+	if (pe->ctxt_id_valid && parsed->has_cid) {
 		context.cid = pe->context_id;
 		context.has_cid = true;
 	}
-	if (pe->vmid_valid) {
+	if (pe->vmid_valid && parsed->has_vmid) {
 		context.vmid = pe->vmid;
 		context.has_vmid = true;
 	}
