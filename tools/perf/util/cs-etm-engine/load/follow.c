@@ -235,10 +235,9 @@ static bool holds(const struct standing *standing)
 }
 
 /* Between two hits the timeline holds. Beyond, it does until something says otherwise. */
-static void cover(struct cs_evidence *evidence, struct cs_feed *feed,
-		  const struct standing *standing, const struct cs_timeline *timeline)
+static void widen(struct standing *standing, const struct cs_feed *feed,
+		  const struct cs_timeline *timeline)
 {
-	struct cs_tally tally = {};
 	size_t first = standing->first, last = standing->last;
 
 	/* The counter may have jumped in the very chunk that has the last hit. */
@@ -250,17 +249,37 @@ static void cover(struct cs_evidence *evidence, struct cs_feed *feed,
 	while (!standing->closed[true] && last + 1 < feed->nr && !feed->dials[last + 1].timeline &&
 	       cs_feed__agrees(feed, last + 1, timeline))
 		last++;
+	standing->first = first;
+	standing->last = last;
+}
 
-	cs_audit__run(evidence, feed, first, last + 1, timeline, &tally);
-	if (!cs_audit__is_passed(&tally)) {
-		pr_debug(CS_PREFIX "A fit of the counter of CPU %d is not used: %zu records contradict it.\n",
-			 feed->cpu->nr, tally.misses);
-		return;
+/* Every CPU with hits has shaped the timeline, so if the records refute one, they refute all. */
+static bool passes_audit(struct follower *follower, const struct cs_timeline *timeline)
+{
+	etm_array__for_each(&follower->evidence->feeds, feed) {
+		struct standing *standing = &follower->standings[feed->cpu->index];
+		struct cs_tally tally = {};
+
+		if (!holds(standing))
+			continue;
+		widen(standing, feed, timeline);
+		cs_audit__run(follower->evidence, feed, standing->first, standing->last + 1,
+			      timeline, &tally);
+		if (!cs_audit__is_passed(&tally)) {
+			pr_debug(CS_PREFIX "A fit is not used: %zu records of CPU %d contradict it.\n",
+				 tally.misses, feed->cpu->nr);
+			return false;
+		}
 	}
+	return true;
+}
 
-	for (struct cs_dial *dial = feed->dials + first; dial <= feed->dials + last; dial++) {
-		dial->timeline = dial->timeline ?: timeline;
-		dial->proven = true;
+static void cover(struct cs_feed *feed, const struct standing *standing,
+		  const struct cs_timeline *timeline)
+{
+	for (size_t at = standing->first; holds(standing) && at <= standing->last; at++) {
+		feed->dials[at].timeline = feed->dials[at].timeline ?: timeline;
+		feed->dials[at].proven = true;
 	}
 }
 
@@ -289,15 +308,13 @@ int cs_seed__follow(const struct cs_seed *seed, struct cs_evidence *evidence, si
 		      cs_anchors__draw(anchors, seed->feed->step, /*rough=*/false, &timeline);
 	}
 
-	if (timeline && holds(&follower.standings[seed->feed->cpu->index])) {
+	if (timeline && holds(&follower.standings[seed->feed->cpu->index]) &&
+	    passes_audit(&follower, timeline)) {
 		clock->timelines.at[clock->timelines.nr++] = timeline;
+		etm_array__for_each(&evidence->feeds, feed)
+			cover(feed, &follower.standings[feed->cpu->index], timeline);
 	} else {
 		cs_timeline__delete(timeline);
-		timeline = NULL;
-	}
-	for (size_t i = 0; timeline && i < evidence->feeds.nr; i++) {
-		if (holds(&follower.standings[i]))
-			cover(evidence, &evidence->feeds.at[i], &follower.standings[i], timeline);
 	}
 	free(follower.standings);
 	return err ?: evidence->err;
