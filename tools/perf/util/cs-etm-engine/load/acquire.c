@@ -27,6 +27,9 @@
 #define MIN_WEIGHT	15
 #define MIN_LEAD	12
 
+/* Contested pairs are left out of a seed if one pair in this many is not. */
+#define MIN_SURE_SHARE	3
+
 /* A visit, and the witnesses at its address that its AUX record leaves possible. */
 struct entry {
 	struct cs_visit visit;
@@ -257,9 +260,34 @@ static struct cs_anchor hedge(const struct window *window, struct cs_evidence *e
 	return cs_feed__anchor(window->feed, &visit, group.at[0], group.at[group.nr - 1]);
 }
 
+/*
+ * A visit with no sample of its own can take its neighbour's, and tilt the line just
+ * enough to shut the neighbour out. So is a visit next to @at left without the same one?
+ */
+static bool is_contested(const struct window *window, size_t at)
+{
+	const struct cs_witness *witness = window->best.paired[at];
+	struct cs_span when = { witness->time, witness->time };
+
+	for (size_t i = at - !!at; i < min(at + 2, window->nr); i++) {
+		const struct entry *entry = &window->entries[i];
+
+		if (!window->best.paired[i] && during(entry->candidates, when).nr &&
+		    cs_feed__pairs(window->feed, &entry->visit, witness))
+			return true;
+	}
+	return false;
+}
+
 static void sow(struct cs_seed *seed, const struct window *window, struct cs_evidence *evidence)
 {
 	const struct line *best = &window->best;
+	size_t nr_sure = 0;
+	bool choosy;
+
+	for (size_t at = 0; at < window->nr; at++)
+		nr_sure += best->paired[at] && !is_contested(window, at);
+	choosy = nr_sure > 2 && nr_sure * MIN_SURE_SHARE >= best->corridor.nr;
 
 	seed->feed = window->feed;
 	cs_corridor__init(&seed->corridor);
@@ -267,7 +295,7 @@ static void sow(struct cs_seed *seed, const struct window *window, struct cs_evi
 	for (size_t at = 0; at < window->nr; at++) {
 		struct cs_anchor anchor;
 
-		if (!best->paired[at])
+		if (!best->paired[at] || (choosy && is_contested(window, at)))
 			continue;
 		anchor = hedge(window, evidence, at);
 		cs_corridor__add(&seed->corridor, &anchor);
