@@ -17,7 +17,8 @@ pgo_build() {
 	mkdir -p "out/$1"
 	cd "out/$1" || exit
 	cp "$TOP/tests/consumers/app.c" .
-	commands_under "$2" >commands
+	# QEMU's PMU does not count branches.
+	commands_under "$2" | sed s/br_retired/cycles/g >commands
 	eval "$(sed '/^perf record/,$d' commands)"
 }
 
