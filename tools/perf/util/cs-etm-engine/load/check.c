@@ -88,13 +88,14 @@ static size_t count_probes(const struct cs_witnesses *witnesses)
 struct cs_tally cs_check__probe(struct cs_evidence *evidence)
 {
 	const struct cs_witnesses *witnesses = evidence->witnesses;
+	const struct cs_recording *rec = evidence->rec;
 	size_t nr_probes = count_probes(witnesses);
 	struct cs_tally tally = {};
 
 	for (size_t i = 0; i < nr_probes; i++)
 		probe(evidence, &witnesses->list.at[witnesses->list.nr * i / nr_probes], &tally);
 	etm_array__for_each(&evidence->feeds, feed) {
-		if (evidence->rec->pausing && !evidence->rec->per_thread && witnesses->all_located)
+		if (rec->pausing && rec->nr_numbered == rec->cpus.nr && witnesses->all_located)
 			probe_pauses(evidence, feed, &tally);
 	}
 	return tally;

@@ -294,6 +294,35 @@ static bool is_cut(const struct cs_sideband *sideband, const struct cs_recording
 	       (sideband->marks.nr && etm_array__last(&sideband->marks)->on);
 }
 
+static int compare_toggles(const void *left, const void *right)
+{
+	const struct cs_toggle *a = left, *b = right;
+
+	return etm_compare(a->tid, b->tid) ?: etm_compare(a->time, b->time);
+}
+
+/* A thread's own event goes with it, so one that is paused is still so at its next start. */
+static int carry_pauses(struct cs_sideband *sideband)
+{
+	size_t nr = sideband->toggles.nr;
+	pid_t paused = -1;
+
+	etm_array__sort(&sideband->toggles, compare_toggles);
+	for (size_t i = 0; i < nr; i++) {
+		struct cs_toggle toggle = sideband->toggles.at[i];
+
+		if (toggle.times != CS_TIMES_STARTS) {
+			paused = toggle.times == CS_TIMES_PAUSES ? toggle.tid : -1;
+		} else if (toggle.tid == paused && toggle.cpu != -1) {
+			toggle.time++;
+			toggle.times = CS_TIMES_PAUSES;
+			if (etm_array__add(&sideband->toggles, toggle))
+				return -ENOMEM;
+		}
+	}
+	return 0;
+}
+
 int cs_sideband__read(struct cs_sideband *sideband, struct cs_recording *rec)
 {
 	struct reader reader = { .sideband = sideband, .rec = rec };
@@ -305,6 +334,8 @@ int cs_sideband__read(struct cs_sideband *sideband, struct cs_recording *rec)
 	if (!err && sideband->cut)
 		err = cs_losses__cut(&reader.losses);
 	cs_losses__exit(&reader.losses);
+	if (!err && rec->per_thread && rec->pausing)
+		err = carry_pauses(sideband);
 
 	rec->cpu_wide = rec->has_switches ? reader.cpu_wide_switches :
 					    !rec->per_thread && !reader.buffers_have_task;
