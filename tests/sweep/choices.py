@@ -2,6 +2,7 @@
 """Turns a seed into a way to record and to decode."""
 
 import random
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -121,5 +122,17 @@ def pick(seed: int, plain: bool = False) -> Case:
     recording(p)
     clocks(p)
     gaps(p)
-    return Case(seed, p.options, programs, "T" if p.chance(10) else "",
+    case = Case(seed, p.options, programs, "T" if p.chance(10) else "",
                 "opencsd" if p.chance(10) else "native")
+    if p.has("--strobe-on"):
+        p.add(50, "--strobe-by {}", ["preset", "filter"] + ["nothing"] * (
+            not p.has("--aux-sample", "--trace k")))
+    return case
+
+
+def found() -> list[Case]:
+    """The cases that once failed."""
+    lines = Path(__file__).with_name("found.txt").read_text().splitlines()
+    rows = [line.split("|") for line in lines if not line.startswith("#")]
+    return [Case(int(seed), [options], programs, itrace, decoder)
+            for seed, decoder, itrace, programs, options in rows]

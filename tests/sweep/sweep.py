@@ -22,7 +22,7 @@ from typing import NamedTuple
 import check
 import damage
 import truth
-from choices import Case, pick
+from choices import Case, found, pick
 
 DEPTH = 64
 TIME_LIMIT = 120
@@ -122,9 +122,8 @@ def shrink(args: argparse.Namespace, result: Result, folder: Path) -> Result:
     return try_case(args, result.case, folder)
 
 
-def try_seed(args: argparse.Namespace, seed: int) -> Result:
-    folder = args.output / str(seed)
-    case = pick(seed, plain=args.flip)
+def sweep_case(args: argparse.Namespace, case: Case) -> Result:
+    folder = args.output / str(case.seed)
     kept = [option for option in case.options if not re.search(args.without or "^$", option)]
     result = try_case(args, case._replace(options=kept + args.add), folder)
     if not result.faults:
@@ -136,7 +135,8 @@ def try_seed(args: argparse.Namespace, seed: int) -> Result:
 
 def report_failure(args: argparse.Namespace, seed: int, result: Result) -> None:
     faults = "; ".join(f"{who} {fault.strip()}" for who, fault in result.faults.items())
-    flags = (["--flip"] * args.flip + [f"--add={option}" for option in args.add] +
+    flags = (["--flip"] * args.flip + ["--found"] * args.found +
+             [f"--add={option}" for option in args.add] +
              [f"--without={args.without}"] * bool(args.without))
     again = f" SWEEP_FLAGS={shlex.quote(shlex.join(flags))}" if flags else ""
     print(f"FAIL seed {seed}: {faults}\n"
@@ -163,23 +163,26 @@ def main() -> None:
                         help="find fewer options that give each failure")
     parser.add_argument("--flip", action="store_true",
                         help="flip a bit in the trace of plain recordings, and count wrong stacks")
+    parser.add_argument("--found", action="store_true",
+                        help="try the cases of found.txt, in place of the seeds")
     args = parser.parse_args()
 
-    seeds = range(args.seed, args.seed + args.count)
+    cases = found() if args.found else [pick(seed, plain=args.flip)
+                                        for seed in range(args.seed, args.seed + args.count)]
     n: Counter[str] = Counter()
     with Pool(args.jobs) as pool:
-        for seed, result in zip(seeds, pool.imap(partial(try_seed, args), seeds)):
+        for case, result in zip(cases, pool.imap(partial(sweep_case, args), cases)):
             n.update(result.counts)
             if result.faults:
                 n["failed"] += 1
-                report_failure(args, seed, result)
+                report_failure(args, case.seed, result)
 
     for letter in FIELDS:
         print("{}: {} samples, {} of {} full, {} wrong in {} recordings, {} recordings refused"
               .format(letter, *(n[f"{letter} {name}"] for name in
                                 ("samples", "full", "due", "wrong", "spoilt", "refused"))))
-    print(f"{args.count - n['failed']} passed, {n['failed']} failed")
-    if args.count > 20 and not (n["L full"] and n["G full"]):
+    print(f"{len(cases) - n['failed']} passed, {n['failed']} failed")
+    if len(cases) > 20 and not (n["L full"] and n["G full"]):
         sys.exit("No stack is right either, so this shows nothing.")
     sys.exit(n["failed"] > 0)
 
