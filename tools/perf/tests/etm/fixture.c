@@ -45,8 +45,8 @@ static size_t find_chunk(const struct etm_test_trace *trace, size_t at)
 	return trace->size;
 }
 
-int etm_test__decode(const struct etm_test_trace *trace, bool opencsd, etm_test_path_fn fn,
-		     void *data)
+static int decode(const struct etm_test_trace *trace, bool opencsd, size_t tail,
+		  etm_test_path_fn fn, void *data)
 {
 	struct test_image code = { { .read = read_code, .size = trace->code_size }, trace->code };
 	struct etm_decoder decoder = { .force_opencsd = opencsd };
@@ -62,6 +62,7 @@ int etm_test__decode(const struct etm_test_trace *trace, bool opencsd, etm_test_
 			.bytes = trace->bytes + start,
 			.size = end - start,
 			.next_size = min_t(size_t, after - end, etm_lookahead(trace->unit)),
+			.tail = tail,
 			.find_code = find_code,
 			.data = &code.image,
 		}, &path);
@@ -75,6 +76,18 @@ int etm_test__decode(const struct etm_test_trace *trace, bool opencsd, etm_test_
 	etm_decoder__exit(&decoder);
 	etm_image__exit(&code.image);
 	return err;
+}
+
+int etm_test__decode(const struct etm_test_trace *trace, bool opencsd, etm_test_path_fn fn,
+		     void *data)
+{
+	return decode(trace, opencsd, /*tail=*/0, fn, data);
+}
+
+int etm_test__decode_tails(const struct etm_test_trace *trace, size_t tail, etm_test_path_fn fn,
+			   void *data)
+{
+	return decode(trace, /*opencsd=*/false, tail, fn, data);
 }
 
 u32 etm_test__random(u64 *seed, u32 below)

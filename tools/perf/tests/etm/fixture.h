@@ -67,6 +67,10 @@ struct etm_test_trace {
 int etm_test__decode(const struct etm_test_trace *trace, bool opencsd, etm_test_path_fn fn,
 		     void *data);
 
+/* Likewise with the native back end, for the last @tail branches of each run. */
+int etm_test__decode_tails(const struct etm_test_trace *trace, size_t tail, etm_test_path_fn fn,
+			   void *data);
+
 /* The same series for the same seed, on any machine. */
 u32 etm_test__random(u64 *seed, u32 below);
 

@@ -12,6 +12,7 @@
 #define NR_SEEDS	40
 #define NR_INSNS	128
 #define NR_STEPS	3000
+#define IRQ_ODDS	50
 #define MAX_SYNCS	(NR_STEPS + 1)
 
 /* For each sync point, where it is and how many branches came before its anchor. */
@@ -23,6 +24,7 @@ struct simulation {
 	u64 seed;
 	struct etm_unit unit;
 	u32 in_flight;
+	u32 irq_odds;
 	u32 code[NR_INSNS];
 	u8 bytes[NR_STEPS * 96];
 	size_t size;
@@ -151,7 +153,9 @@ static u8 step(struct simulation *sim, u8 pc, u32 sync_odds)
 		emit_anchor(sim, offset, next);
 	else if (etm_insn__is_indirect(insn))
 		emit(sim, BYTES(ADDRESS(next)));
-	if (!choose(sim, 50)) {
+	if (sim->irq_odds > IRQ_ODDS && !choose(sim, 20))
+		emit(sim, BYTES(STAMP(pc | 1)));
+	if (!choose(sim, sim->irq_odds)) {
 		emit(sim, BYTES(IRQ(next), STAMP(1), TRACE_ON, USER(next)));
 		send(sim, 1);
 	}
@@ -163,20 +167,28 @@ static u8 step(struct simulation *sim, u8 pc, u32 sync_odds)
 	return next;
 }
 
-static void simulate(struct simulation *sim, u64 seed, u32 max_in_flight)
+/* With rare interrupts, there are timestamps between them. */
+static void simulate_with(struct simulation *sim, u64 seed, u32 max_in_flight, u32 irq_odds,
+			  u32 sync_odds)
 {
 	u8 pc = 0;
 
 	memset(sim, 0, sizeof(*sim));
 	sim->seed = seed;
+	sim->irq_odds = irq_odds;
 	sim->unit = etm_test_ete;
 	sim->unit.idr8 = max_in_flight;
 	write_program(sim);
 	emit(sim, BYTES(SYNC));
 	emit_anchor(sim, 0, pc);
 	for (int i = 0; i < NR_STEPS; i++)
-		pc = step(sim, pc, 4 << seed % 8);
+		pc = step(sim, pc, sync_odds);
 	commit_all(sim);
+}
+
+static void simulate(struct simulation *sim, u64 seed, u32 max_in_flight)
+{
+	simulate_with(sim, seed, max_in_flight, IRQ_ODDS, 4 << seed % 8);
 }
 
 static void check_path(void *data, const struct etm_path *path)
@@ -244,6 +256,83 @@ static int test__any_start(struct test_suite *test __maybe_unused, int subtest _
 					decodes(sim, offset, sim->syncs[sync].branches, false));
 		}
 	}
+	return TEST_OK;
+}
+
+/* All that paths say to a reader of the last @tail branches of each run, as one number. */
+struct summary {
+	size_t tail;
+	u64 hash;
+	size_t nr_branches;
+};
+
+static void mix(struct summary *summary, u64 a, u64 b)
+{
+	summary->hash = ((summary->hash * 1000003) ^ a) * 1000003 ^ b;
+}
+
+static void summarize(void *data, const struct etm_path *path)
+{
+	struct summary *summary = data;
+
+	summary->nr_branches += path->branches.nr;
+	etm_array__for_each(&path->stamps, stamp)
+		mix(summary, stamp->ticks, 0);
+	etm_array__for_each(&path->runs, run) {
+		size_t nr = min_t(size_t, run->end_branch - run->first_branch, summary->tail);
+
+		mix(summary, run->start, run->end);
+		mix(summary, run->first_stamp, run->end_stamp);
+		mix(summary, run->how, run->exit_stamped);
+		for (size_t at = run->end_branch - nr; at < run->end_branch; at++) {
+			const struct etm_branch *branch = &path->branches.at[at];
+
+			mix(summary, branch->from, branch->to);
+			mix(summary, run->end_insn - branch->insns,
+			    etm_bisect(i, 0, path->stamps.nr, path->stamps.at[i].insns < branch->insns));
+		}
+	}
+}
+
+static int test__any_tail(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct simulation *sim = &simulation;
+	size_t skipped = 0;
+
+	for (u64 seed = 0; seed < 4 * NR_SEEDS; seed++) {
+		struct summary whole = { .tail = 1 << seed % 8 }, tails = whole;
+		struct etm_test_trace trace = { &sim->unit, sim->code, sizeof(sim->code), sim->bytes, 0 };
+
+		pr_debug("seed %d\n", (int)seed);
+		simulate_with(sim, seed, seed % 5 ? 0 : 8, 600, 2000);
+		trace.size = sim->size;
+		TEST_ASSERT_VAL("whole", !etm_test__decode(&trace, false, summarize, &whole));
+		TEST_ASSERT_VAL("tails", !etm_test__decode_tails(&trace, tails.tail, summarize, &tails));
+		TEST_ASSERT_VAL("the same runs, times and tails", tails.hash == whole.hash);
+		skipped += whole.nr_branches - tails.nr_branches;
+	}
+	TEST_ASSERT_VAL("some branches are skipped", skipped);
+	return TEST_OK;
+}
+
+/* The guess is that two packets of atoms hold a taken branch. Here eight do. */
+static int test__sparse_tail(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const u32 code[] = { B_NE(8), B_NE(7), B_NE(6), B_NE(5), B_NE(4), B_NE(3), B_NE(2), RET };
+	struct simulation *sim = &simulation;
+	struct etm_test_trace trace = { &etm_test_ete, code, sizeof(code), sim->bytes, 0 };
+	struct summary tails = { .tail = 64 };
+
+	sim->size = 0;
+	emit(sim, BYTES(SYNC, TRACE_ON, USER(0)));
+	for (int i = 0; i < 200; i++)
+		emit(sim, BYTES(ATOM_N, ATOM_N, ATOM_N, ATOM_N, ATOM_N, ATOM_N, ATOM_N, ATOM_E,
+				ADDRESS(0)));
+	emit(sim, BYTES(IRQ(0)));
+	trace.size = sim->size;
+
+	TEST_ASSERT_VAL("decodes", !etm_test__decode_tails(&trace, tails.tail, summarize, &tails));
+	TEST_ASSERT_VAL("a whole tail", tails.nr_branches >= tails.tail);
 	return TEST_OK;
 }
 
@@ -333,6 +422,8 @@ static struct test_case tests__etm_properties[] = {
 	TEST_CASE("Sync points anywhere, with either back end", any_sync_points),
 	TEST_CASE("Speculation to any depth", any_depth),
 	TEST_CASE("Starting anywhere", any_start),
+	TEST_CASE("Skipping to the tail of each run", any_tail),
+	TEST_CASE("Skipping too far", sparse_tail),
 	TEST_CASE("Frames in any pieces", any_split),
 	{ .name = NULL, }
 };

@@ -4,10 +4,11 @@
 #include "backend.h"
 
 static void walk(struct etm_decoder *decoder, struct etm_flow *flow,
-		 const struct etm_chunk *chunk, size_t size, struct etm_path *path)
+		 const struct etm_chunk *chunk, size_t size, size_t tail, struct etm_path *path)
 {
 	if (!decoder->force_opencsd) {
 		etm_flow__begin(flow, chunk, size, path);
+		flow->tail = tail;
 		if (etm_native__walk(flow) != ETM_PACKET_FOREIGN || flow->err)
 			return;
 	}
@@ -34,7 +35,7 @@ static bool bad_packet_is_near(struct etm_parser *parser)
 	return type == ETM_PACKET_BAD;
 }
 
-static int decode(struct etm_decoder *decoder, const struct etm_chunk *chunk,
+static int decode(struct etm_decoder *decoder, const struct etm_chunk *chunk, size_t tail,
 		  struct etm_path *path)
 {
 	size_t size = chunk->size;
@@ -49,16 +50,16 @@ static int decode(struct etm_decoder *decoder, const struct etm_chunk *chunk,
 	else if (chunk->gap_after == ETM_END_DAMAGED)
 		size = etm_trusted_size(size);
 
-	walk(decoder, &flow, chunk, size, path);
+	walk(decoder, &flow, chunk, size, tail, path);
 	size = min(flow.pos, (size_t)(flow.parser.pos - chunk->bytes));
 	if (!flow.err && bad_packet_is_near(&flow.parser)) {
-		walk(decoder, &flow, chunk, etm_trusted_size(size), path);
+		walk(decoder, &flow, chunk, etm_trusted_size(size), /*tail=*/0, path);
 		if (!flow.done)
 			etm_flow__abandon(&flow, ETM_END_DAMAGED);
 	}
 
 	etm_flow__end(&flow, has_next ? &next : NULL);
-	return flow.err;
+	return flow.err ?: flow.overshot ? decode(decoder, chunk, /*tail=*/0, path) : 0;
 }
 
 int etm_decoder__decode(struct etm_decoder *decoder, struct etm_chunk *chunk,
@@ -66,7 +67,7 @@ int etm_decoder__decode(struct etm_decoder *decoder, struct etm_chunk *chunk,
 {
 	if (etm_unit__speculates(chunk->unit) && etm_resolver__run(&decoder->resolver, chunk))
 		return -ENOMEM;
-	return decode(decoder, chunk, path);
+	return decode(decoder, chunk, chunk->tail, path);
 }
 
 void etm_decoder__exit(struct etm_decoder *decoder)

@@ -26,6 +26,9 @@
  *	       etm_lookahead(). 0 if the unit's output stops or breaks here.
  * @gap_before: 0, or an enum etm_end for trace that is missing before the chunk.
  * @gap_after: likewise. For ETM_END_DAMAGED, the last bytes are not trusted.
+ * @tail: unless 0, no more than so many branches are wanted, at the end of each run. One that
+ *	  has more may lack the first of them, and their instructions. If it ends in code
+ *	  that cannot be read, it may lack any.
  * @find_code: gives the code that ran.
  * @data: for @find_code.
  */
@@ -36,6 +39,7 @@ struct etm_chunk {
 	size_t next_size;
 	u8 gap_before;
 	u8 gap_after;
+	size_t tail;
 	etm_find_code_t find_code;
 	void *data;
 };
@@ -46,15 +50,12 @@ struct etm_opencsd;
  * struct etm_decoder - one thread's. Zeroed, it is ready.
  * @force_opencsd: do not use the native back end.
  * @native_only: do not use OpenCSD for what that leaves. Only one thread may.
- * @tail: unless 0, only this many branches at the end of each run are wanted. The path may
- *	  then lack earlier ones, and their instructions.
  * @opencsd: its decoders.
  * @resolver: for units that speculate.
  */
 struct etm_decoder {
 	bool force_opencsd;
 	bool native_only;
-	size_t tail;
 	struct etm_opencsd *opencsd;
 	struct etm_resolver resolver;
 };

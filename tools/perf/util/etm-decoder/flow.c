@@ -38,6 +38,12 @@ static void close_run(struct etm_flow *flow, enum etm_end how)
 	run->how = how;
 	check(flow, etm_array__add(&path->runs, *run));
 
+	/* Nothing is wanted of a run that leads into code which cannot be read. */
+	if (flow->skipped && how != ETM_END_UNREADABLE)
+		flow->overshot |= how == ETM_END_MISMATCH ||
+				  path->branches.nr - flow->landed <= flow->tail;
+	flow->skipped = false;
+
 	*run = (struct etm_run){ .first_stamp = path->stamps.nr };
 	flow->open = false;
 }

@@ -50,6 +50,10 @@ struct etm_flow_mark {
  * @verified: where the trace last proved that the walk was right.
  * @after_exception: nothing has happened since an exception.
  * @marked: the last timestamp has a place and no value yet.
+ * @tail: as in struct etm_chunk.
+ * @skipped: part of @run has been skipped...
+ * @landed: ...and this many branches came before the last such part.
+ * @overshot: too much was, so the chunk must be walked again with no @tail.
  */
 struct etm_flow {
 	const struct etm_chunk *chunk;
@@ -74,6 +78,11 @@ struct etm_flow {
 	struct etm_flow_mark verified;
 	bool after_exception;
 	bool marked;
+
+	size_t tail;
+	bool skipped;
+	u32 landed;
+	bool overshot;
 };
 
 /* Start on the first @size bytes of @chunk. The parser is left at the anchor. */
@@ -107,6 +116,12 @@ bool __etm_flow__enter(struct etm_flow *flow);
 
 /* Run A64 code up to @address. An instruction on the way that takes an atom is a mismatch. */
 void etm_flow__run_without_atoms(struct etm_flow *flow, u64 address);
+
+/*
+ * The run is open, in user code. Move on to an address that leaves about its tail to walk,
+ * if it is long enough. Returns how far the packets have been looked at.
+ */
+const u8 *etm_flow__skip(struct etm_flow *flow);
 
 /* Run on to the exception's return address, and take it. */
 void etm_flow__exception(struct etm_flow *flow, enum etm_exception exception, u64 address);

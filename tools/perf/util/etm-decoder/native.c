@@ -24,6 +24,7 @@ struct native {
 	struct etm_region region;	/* the last one used */
 	bool has_return_stack;
 	struct return_stack returns;
+	const u8 *looked;		/* for a skip, up to here */
 };
 
 static void push_return(struct return_stack *stack, u64 address)
@@ -207,7 +208,11 @@ static __always_inline void run_ahead(struct native *native, struct etm_packet *
 			}
 			cursor.at = (flow->pc - cursor.base) / A64_INSN_SIZE;
 		}
-		if (cursor.out >= full)
+		if (etm_parser__plain_timestamp(parser)) {
+			flow->insns = cursor.insns;
+			etm_flow__timestamp(flow, parser->timestamp);
+		}
+		if (cursor.out >= full || parser->pos >= limit)
 			break;
 		flow->pos = parser->pos - bytes;
 		cursor.nr_atoms = etm_parser__atoms(parser, &cursor.atoms);
@@ -292,11 +297,25 @@ static bool take_context(struct native *native)
 	return flow->context.aarch64;
 }
 
+/* A return stack and cycle counts depend on every branch, and a marker moves a timestamp. */
+static void try_skip(struct native *native)
+{
+	struct etm_flow *flow = native->flow;
+	const struct etm_parser *parser = &flow->parser;
+
+	if (parser->pos < parser->end && *parser->pos >= ETM_HEADER_FIRST_ATOM &&
+	    flow->state == ETM_FLOW_AT && !flow->context.el && !native->has_return_stack &&
+	    !parser->threshold && !etm_unit__marks_timestamps(parser->unit) && !flow->marked &&
+	    etm_flow__enter(flow))
+		native->looked = etm_flow__skip(flow);
+}
+
 enum etm_packet_type etm_native__walk(struct etm_flow *flow)
 {
 	struct etm_parser *parser = &flow->parser;
 	struct native native = {
 		.flow = flow,
+		.looked = flow->tail ? parser->pos : parser->end,
 		.has_return_stack = etm_unit__has_return_stack(parser->unit),
 	};
 
@@ -305,6 +324,8 @@ enum etm_packet_type etm_native__walk(struct etm_flow *flow)
 		struct etm_packet packet;
 		enum etm_packet_type type;
 
+		if (parser->pos >= native.looked)
+			try_skip(&native);
 		flow->pos = parser->pos - flow->chunk->bytes;
 		type = etm_parser__next(parser, &packet);
 		if (type == ETM_PACKET_ATOMS) {

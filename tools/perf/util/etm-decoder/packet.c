@@ -6,7 +6,7 @@
 
 enum header {
 	EXTENSION		= 0x00,
-	TIMESTAMP		= 0x02,
+	TIMESTAMP		= ETM_HEADER_TIMESTAMP,
 	TIMESTAMP_CYCLES	= 0x03,
 	EXCEPTION_RETURN	= 0x07,
 	INSTRUMENTATION		= 0x09,
@@ -226,25 +226,6 @@ static enum etm_packet_type read_exception(struct etm_parser *parser, struct etm
 	return ETM_PACKET_EXCEPTION;
 }
 
-static void read_timestamp(struct etm_parser *parser)
-{
-	unsigned int bits = 0;
-	u64 value = 0;
-	u8 byte;
-
-	do {
-		byte = *parser->pos++;
-		value |= (u64)(byte & ~MORE) << bits;
-		bits += 7;
-	} while ((byte & MORE) && bits < 56);
-
-	/* A ninth byte has eight bits. */
-	if (byte & MORE)
-		parser->timestamp = value | (u64)*parser->pos++ << bits;
-	else
-		parser->timestamp = value | (parser->timestamp >> bits << bits);
-}
-
 static void read_trace_info(struct etm_parser *parser, struct etm_packet *packet)
 {
 	u32 sections = read_field(parser, 5);
@@ -396,7 +377,7 @@ static enum etm_packet_type read_rare_packet(struct etm_parser *parser, u8 heade
 		read_trace_info(parser, packet);
 		return ETM_PACKET_INFO;
 	case TIMESTAMP ... TIMESTAMP_CYCLES:
-		read_timestamp(parser);
+		etm_parser__read_ticks(parser);
 		/* This count dates no instruction, and the next one includes it. */
 		if (header == TIMESTAMP_CYCLES)
 			read_field(parser, 3);

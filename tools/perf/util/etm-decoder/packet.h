@@ -20,6 +20,7 @@
 /* Headers that code outside the parser looks for. */
 enum {
 	ETM_HEADER_TRACE_INFO	= 0x01,
+	ETM_HEADER_TIMESTAMP	= 0x02,
 	ETM_HEADER_TRACE_ON	= 0x04,
 	ETM_HEADER_EXCEPTION	= 0x06,
 	ETM_HEADER_CYCLES	= 0x0e,
@@ -144,9 +145,9 @@ void etm_parser__init(struct etm_parser *parser, const struct etm_unit *unit, co
 		      size_t size);
 
 /*
- * Nearly all packets are atoms and plain addresses, in an order that cannot be
- * predicted. So they are taken by tables, with no branch on their kind or size.
- * The two functions for that need ETM_PARSER_MARGIN bytes to be left.
+ * Nearly all packets are atoms, plain addresses and timestamps, in an order that
+ * cannot be predicted. So they are taken with no branch on their format or size.
+ * The functions for that need ETM_PARSER_MARGIN bytes to be left.
  */
 #define ETM_PARSER_MARGIN	16
 #define ETM_ATOM_BATCH		4	/* packets */
@@ -155,12 +156,29 @@ void etm_parser__init(struct etm_parser *parser, const struct etm_unit *unit, co
 /* For each header, its atoms and, in the low byte, their count. 0 for other packets. */
 extern const u32 etm_atom_table[256];
 
+#define ETM_TOP_BITS		0x8080808080808080ULL
+
+/* The top bit of each of @bytes that is not an atom's header. Those have both top bits set. */
+static __always_inline u64 etm_bytes__not_atoms(u64 bytes)
+{
+	return ~(bytes & bytes << 1) & ETM_TOP_BITS;
+}
+
+/* Pass up to eight packets of atoms, unread. Returns how many. */
+static __always_inline unsigned int etm_parser__pass_atoms(struct etm_parser *parser)
+{
+	u64 others = etm_bytes__not_atoms(get_unaligned_le64(parser->pos));
+	unsigned int nr = others ? __builtin_ctzll(others) / 8 : 8;
+
+	parser->pos += nr;
+	return nr;
+}
+
 /* Returns how many atoms are next. They are taken only if that is not 0. */
 static __always_inline unsigned int etm_parser__atoms(struct etm_parser *parser, u64 *atoms)
 {
 	u32 bytes = get_unaligned_le32(parser->pos);
-	/* Atom headers have both top bits set. Clear all from the first byte that does not. */
-	u64 others = (~(bytes & bytes << 1) & 0x80808080) | 1ULL << 39;
+	u64 others = etm_bytes__not_atoms(bytes);
 	unsigned int size = __builtin_ctzll(others) / 8, nr = 0;
 	u64 bits = 0;
 
@@ -233,6 +251,37 @@ static __always_inline bool etm_parser__plain_address(struct etm_parser *parser)
 		return false;
 	parser->pos += form->size;
 	etm_parser__push_address(parser, form, pos + 1);
+	return true;
+}
+
+/* What follows a timestamp's header: the low bits that have changed, seven to a byte. */
+static __always_inline void etm_parser__read_ticks(struct etm_parser *parser)
+{
+	u64 raw = get_unaligned_le64(parser->pos), last = ~raw & ETM_TOP_BITS;
+	u64 bits = raw & (last ^ (last - 1)) & ~ETM_TOP_BITS;
+	unsigned int size;
+
+	bits = (bits & 0x007f007f007f007fULL) | (bits & 0x7f007f007f007f00ULL) >> 1;
+	bits = (bits & 0x00003fff00003fffULL) | (bits & 0x3fff00003fff0000ULL) >> 2;
+	bits = (bits & 0x000000000fffffffULL) | (bits & 0x0fffffff00000000ULL) >> 4;
+	if (likely(last)) {
+		size = __builtin_ctzll(last) / 8 + 1;
+		parser->timestamp = bits | parser->timestamp >> 7 * size << 7 * size;
+	} else {
+		/* A ninth byte has eight bits. */
+		size = 9;
+		parser->timestamp = bits | (u64)parser->pos[8] << 56;
+	}
+	parser->pos += size;
+}
+
+/* Take a timestamp with no cycle count, if one is next. */
+static __always_inline bool etm_parser__plain_timestamp(struct etm_parser *parser)
+{
+	if (*parser->pos != ETM_HEADER_TIMESTAMP)
+		return false;
+	parser->pos++;
+	etm_parser__read_ticks(parser);
 	return true;
 }
 

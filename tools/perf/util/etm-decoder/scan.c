@@ -15,13 +15,12 @@ static bool skip_flow(struct etm_parser *parser)
 {
 	bool ran = false;
 
-	while (parser->end - parser->pos >= ETM_PARSER_MARGIN) {
-		if (*parser->pos >= ETM_HEADER_FIRST_ATOM) {
-			parser->pos++;
-			ran = true;
-		} else if (!etm_parser__plain_address(parser)) {
+	while (parser->end - parser->pos >= 2 * ETM_PARSER_MARGIN) {
+		unsigned int nr = etm_parser__pass_atoms(parser);
+
+		ran |= nr;
+		if (!etm_parser__plain_address(parser) && *parser->pos < ETM_HEADER_FIRST_ATOM)
 			break;
-		}
 	}
 	return ran;
 }

@@ -238,6 +238,7 @@ static int decode_on_trial(void *data, const struct cs_cpu *cpu, const struct cs
 		err = cs_stream__fetch(&cpu->stream, chunk, code->rec, &code->trial_reader, &trace);
 	trace.find_code = find_code;
 	trace.data = &finder;
+	trace.tail = 0;
 	return err ?: etm_decoder__decode(&code->trial_decoder, &trace, path);
 }
 
@@ -335,18 +336,28 @@ static bool find_code(void *data, const struct etm_context *context, u64 address
 		question.view = view_of(request.process, address, request.when);
 	}
 	request.mapping = question.view.mapping;
-	return answer(finder, &question, &request, owner.sibling, region);
+	if (!answer(finder, &question, &request, owner.sibling, region))
+		return false;
+
+	finder->unproven |= cs_images__file_of(region)->unproven ||
+			    cs_trust__doubts_mapping(&finder->code->trust, &request);
+	return true;
 }
 
 int cs_code_finder__decode(struct cs_code_finder *finder, const struct cs_stream *stream,
 			   struct cs_reader *reader, struct etm_decoder *decoder,
 			   struct etm_path *path)
 {
-	struct etm_chunk trace = { .find_code = find_code, .data = finder };
-	int err = cs_stream__fetch(stream, finder->chunk, finder->code->rec, reader, &trace);
+	struct etm_chunk trace = { .tail = finder->code->tail, .find_code = find_code, .data = finder };
+	int err;
 
 	finder->trace = &trace;
-	err = err ?: etm_decoder__decode(decoder, &trace, path);
+	/* Unproven code is walked whole, so that it has every chance to be contradicted. */
+	for (bool again = true; again; trace.tail = 0) {
+		err = cs_stream__fetch(stream, finder->chunk, finder->code->rec, reader, &trace) ?:
+		      etm_decoder__decode(decoder, &trace, path);
+		again = !err && trace.tail && finder->unproven;
+	}
 	finder->trace = NULL;
 	return err;
 }

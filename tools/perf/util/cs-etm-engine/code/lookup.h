@@ -26,6 +26,7 @@ struct cs_code {
 	struct cs_reader trial_reader;
 	struct etm_decoder trial_decoder;
 	bool need_kernel;		/* someone wants the kernel's branches */
+	size_t tail;			/* as in struct etm_chunk, if only samples want any */
 };
 
 /**
@@ -35,6 +36,7 @@ struct cs_code {
  * @chunk: the chunk.
  * @trace: its bytes, once they are read.
  * @ends_in_sample: it is the last of an AUX sample.
+ * @unproven: it has used code that only the trace can vouch for.
  * @has_horizon: it is on trial, or has been...
  * @horizon: ...and this many verdicts apply to it. See trust.h.
  * @owners: for contexts that name no thread.
@@ -53,6 +55,7 @@ struct cs_code_finder {
 	const struct cs_chunk *chunk;
 	const struct etm_chunk *trace;
 	bool ends_in_sample;
+	bool unproven;
 	bool has_horizon;
 	unsigned int horizon;
 	struct cs_owner_scan owners;

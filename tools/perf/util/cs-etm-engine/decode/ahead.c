@@ -118,7 +118,7 @@ static void add_batch(struct cs_ahead *ahead, struct cs_ahead_queue *queue,
 		const struct cs_chunk *chunk = &stream->chunks.at[queue->next];
 		struct slot *slot = &batch->slots[batch->nr];
 
-		if ((ahead->only_sampled && !chunk->sampled) || chunk->size > MAX_CHUNK_SIZE)
+		if ((ahead->code->tail && !chunk->sampled) || chunk->size > MAX_CHUNK_SIZE)
 			continue;
 		*slot = (struct slot){ .chunk = queue->next, .path = slot->path };
 		batch->nr++;
@@ -152,11 +152,8 @@ static bool start(struct cs_ahead *ahead)
 		zfree(&ahead->desks);
 		return false;
 	}
-	for (size_t i = 0; i < threads; i++) {
-		ahead->desks[i] = (struct cs_ahead_desk){
-			.decoder = { .native_only = true, .tail = ahead->model->tail },
-		};
-	}
+	for (size_t i = 0; i < threads; i++)
+		ahead->desks[i] = (struct cs_ahead_desk){ .decoder.native_only = true };
 
 	/* The reader may well keep to one stream for long, so each can occupy every thread. */
 	etm_array__for_each(&rec->cpus, cpu)

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Decoding ahead. A reader says how far it has come in a stream, and worker threads decode
- * the chunks that follow, in batches. A worker leaves any chunk that needs more than it may
- * do, such as opening a file. So a path is either the one that the main thread would have
- * made, or is not there.
+ * the chunks that follow, in batches: all, or those with samples if only tails are wanted.
+ *
+ * A worker leaves any chunk that needs more than it may do, such as opening a file. So a
+ * path is either the one that the main thread would have made, or is not there.
  */
 #ifndef __PERF_CS_AHEAD_H
 #define __PERF_CS_AHEAD_H
@@ -20,8 +21,7 @@ typedef size_t (*cs_digest_t)(void *data, unsigned int thread, struct cs_stream 
 /**
  * struct cs_ahead - the state for a session. Zeroed but for @code and @model, it is ready.
  * @code: the session's.
- * @model: the main thread's decoder, whose settings the others take.
- * @only_sampled: the reader wants only the chunks that samples were taken in.
+ * @model: the main thread's decoder.
  * @digest: NULL, or called once for each path that is decoded ahead.
  * @data: for @digest.
  * @queues: by CPU.
@@ -33,7 +33,6 @@ typedef size_t (*cs_digest_t)(void *data, unsigned int thread, struct cs_stream 
 struct cs_ahead {
 	struct cs_code *code;
 	const struct etm_decoder *model;
-	bool only_sampled;
 	cs_digest_t digest;
 	void *data;
 

@@ -104,8 +104,8 @@ struct cs_attach *cs_attach__new(struct cs_cache *cache, const struct itrace_syn
 		}
 	}
 	prepare_events(attach, cache);
-	cache->ahead.only_sampled = !opts->add_callchain && !opts->instructions && !opts->branches &&
-				    !opts->errors;
+	if (!opts->add_callchain && !opts->instructions && !opts->branches && !opts->errors)
+		cache->code.tail = attach->nr_branches ?: 1;
 	return attach;
 }
 

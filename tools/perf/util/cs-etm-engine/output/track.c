@@ -79,6 +79,8 @@ static void find_next_run(struct cs_track *track, size_t index)
 	struct cs_cache *cache = track_cache(track);
 
 	for (; track->chunks < track->end && !cache->err; track->chunks++, index = 0) {
+		if (!index)
+			cs_ahead__reach(&cache->ahead, track->chunks->stream, track->chunks->index);
 		track->has_next = cs_run__load(&track->next, cache, track->chunks->stream,
 					       track->chunks->index, index);
 		if (track->has_next)
