@@ -4,22 +4,27 @@
 #include "util/cs-etm-engine/recording/schedule.h"
 #include "run.h"
 
+void cs_run__init(struct cs_run *run, const struct cs_recording *rec, struct cs_stream *stream,
+		  const struct cs_dates *dates, size_t index)
+{
+	run->stream = stream;
+	run->chunk = dates->chunk - stream->chunks.at;
+	run->index = index;
+	run->etm = dates->runs[index];
+	run->when = cs_dates__run(dates, index);
+	run->tid = cs_schedule__run_tid(rec, stream->cpu, dates->chunk, &run->etm.context,
+					&run->when);
+}
+
 bool cs_run__load(struct cs_run *run, struct cs_cache *cache, struct cs_stream *stream,
 		  size_t chunk_index, size_t index)
 {
 	const struct cs_path *path = cs_cache__get(cache, stream, chunk_index);
-	const struct cs_chunk *chunk = &stream->chunks.at[chunk_index];
 
 	if (index >= path->path.runs.nr)
 		return false;
 
-	run->stream = stream;
-	run->chunk = chunk_index;
-	run->index = index;
-	run->etm = path->path.runs.at[index];
-	run->when = cs_dates__run(&path->dates, index);
-	run->tid = cs_schedule__run_tid(cache->rec, stream->cpu, chunk, &run->etm.context,
-					&run->when);
+	cs_run__init(run, cache->rec, stream, &path->dates, index);
 	return true;
 }
 

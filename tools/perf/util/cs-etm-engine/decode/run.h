@@ -34,6 +34,10 @@ struct cs_point {
 	u64 ip;
 };
 
+/* Set @run to that of @index in a decoded chunk of @stream. Any thread may. */
+void cs_run__init(struct cs_run *run, const struct cs_recording *rec, struct cs_stream *stream,
+		  const struct cs_dates *dates, size_t index);
+
 /* Set @run to the run at that place. Returns false if the chunk has no such run. */
 bool cs_run__load(struct cs_run *run, struct cs_cache *cache, struct cs_stream *stream,
 		  size_t chunk, size_t index);
@@ -62,6 +66,14 @@ static inline const struct cs_chunk *cs_run__chunk(const struct cs_run *run)
 static inline const struct etm_path *cs_run__path(const struct cs_run *run, struct cs_cache *cache)
 {
 	return &cs_cache__get(cache, run->stream, run->chunk)->path;
+}
+
+/* Whose user code @run is, or NULL. */
+static inline const struct cs_process *cs_run__process(const struct cs_run *run,
+						       const struct cs_recording *rec)
+{
+	return cs_threads__process(&rec->threads, run->tid == -1 ? rec->only_pid ?: -1 : run->tid,
+				   run->when.during.to);
 }
 
 static inline enum cs_scope cs_run__scope(const struct cs_run *run)

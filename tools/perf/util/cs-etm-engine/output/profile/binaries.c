@@ -145,8 +145,7 @@ static bool find_user(struct cs_binaries *binaries, const struct cs_run *run, u6
 	struct etm_region region;
 	struct cs_view view;
 
-	process = cs_threads__process(&rec->threads, run->tid == -1 ? rec->only_pid ?: -1 : run->tid,
-				      run->when.during.to);
+	process = cs_run__process(run, rec);
 	if (!process)
 		return false;
 

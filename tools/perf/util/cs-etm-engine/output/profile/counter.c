@@ -20,28 +20,28 @@
 /* Two samples that share no more bytes than this share no sync point with its address. */
 #define MAX_COINCIDENCE	16
 
-/* The offsets @start to @last of @binary ran. Unless @target is NULL, a branch led on to @to. */
-struct edge {
-	struct cs_binary *binary, *target;
-	u64 start, last, to;
-	s64 count;
-};
-
 struct excerpt {
 	size_t size;
 	u8 bytes[];
 };
 
-static size_t hash_edge(long key, void *ctx __maybe_unused)
+/* A cs_digest_t. Returns the first branch that it has not counted, those that open a run aside. */
+static size_t count_ahead(void *data, unsigned int thread, struct cs_stream *stream, size_t chunk,
+			  const struct etm_path *path)
 {
-	const struct edge *edge = (const void *)key;
+	struct cs_counter *counter = data;
+	const struct cs_recording *rec = counter->cache->rec;
+	struct cs_dates dates;
+	struct cs_run run;
+	size_t done = 0;
 
-	return (size_t)edge->binary + (edge->start * 8191 + edge->last) * 8191 + edge->to;
-}
-
-static bool equal_edges(long left, long right, void *ctx __maybe_unused)
-{
-	return !memcmp((const void *)left, (const void *)right, offsetof(struct edge, count));
+	cs_dates__init(&dates, &rec->clock, &stream->chunks.at[chunk], path);
+	for (size_t i = 0; i < path->runs.nr && done >= path->runs.at[i].first_branch; i++) {
+		cs_run__init(&run, rec, stream, &dates, i);
+		done = cs_edges__count(&counter->edges, thread, &run, path->branches.at,
+				       run.etm.first_branch + 1);
+	}
+	return done;
 }
 
 int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache)
@@ -53,17 +53,17 @@ int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache)
 
 	counter->cache = cache;
 	cache->code.need_kernel = true;
+	cache->code.tail = 0;
 	cs_binaries__init(&counter->binaries, &cache->code);
-	hashmap__init(&counter->edges, hash_edge, equal_edges, NULL);
 	cs_hashmap__init(&counter->excerpts);
 	etm_array__for_each(&cache->rec->cpus, cpu)
 		counter->buffered |= !!(*cpu)->stream.chunks.nr;
-	return 0;
+	return cs_edges__init(&counter->edges, &counter->binaries);
 }
 
 void cs_counter__exit(struct cs_counter *counter)
 {
-	cs_hashmap__exit(&counter->edges);
+	cs_edges__exit(&counter->edges);
 	cs_hashmap__exit(&counter->excerpts);
 	etm_array__free(&counter->suspended);
 	cs_binaries__exit(&counter->binaries);
@@ -71,51 +71,7 @@ void cs_counter__exit(struct cs_counter *counter)
 
 static int failure(const struct cs_counter *counter)
 {
-	return counter->err ?: counter->binaries.err ?: counter->cache->err;
-}
-
-static const struct cs_window *window_at(struct cs_counter *counter, const struct cs_run *run,
-					 u64 address)
-{
-	const size_t room = ARRAY_SIZE(counter->windows);
-	struct cs_window *window;
-
-	for (size_t i = 0; i < min(counter->nr_windows, room); i++) {
-		window = &counter->windows[i];
-		if (address >= window->start && address <= window->last)
-			return window;
-	}
-	window = &counter->windows[counter->nr_windows++ % room];
-	*window = cs_binaries__find(&counter->binaries, run, address);
-	return window;
-}
-
-/* Add @count to the range from @start to @last, and to @branch if that ends it. */
-static void add(struct cs_counter *counter, const struct cs_run *run, u64 start, u64 last,
-		const struct etm_branch *branch, int count)
-{
-	const struct cs_window *window = window_at(counter, run, last);
-	struct edge key = { .binary = window->binary }, *edge;
-
-	if (window->binary->file) {
-		key.last = window->offset + (last - window->start);
-		key.start = key.last - min(last - start, key.last);
-	}
-	if (branch && branch->insn != ETM_INSN_ERET) {
-		window = window_at(counter, run, branch->to);
-		key.target = window->binary;
-		key.to = key.target->file ? window->offset + (branch->to - window->start) : 0;
-	}
-
-	if (!hashmap__find(&counter->edges, &key, &edge)) {
-		edge = memdup(&key, sizeof(key));
-		if (!edge || hashmap__add(&counter->edges, edge, edge)) {
-			free(edge);
-			counter->err = -ENOMEM;
-			return;
-		}
-	}
-	edge->count += count;
+	return counter->err ?: counter->edges.err ?: counter->binaries.err ?: counter->cache->err;
 }
 
 /* Whether the point after @insn instructions of @run's path counts. */
@@ -174,9 +130,12 @@ static struct cs_open_range find_open_range(struct cs_counter *counter, const st
 	}
 }
 
-/* Count @run, which goes on from @open. Returns the range that it leaves open. */
+/*
+ * Count @run, which goes on from @open. Returns the range that it leaves open.
+ * The edges inside it that end before the branch @done have been counted.
+ */
 static struct cs_open_range count_run(struct cs_counter *counter, const struct cs_run *run,
-				      struct cs_open_range open)
+				      struct cs_open_range open, size_t done)
 {
 	const struct etm_path *path = cs_run__path(run, counter->cache);
 	u64 start = open.start ?: run->etm.start;
@@ -185,15 +144,22 @@ static struct cs_open_range count_run(struct cs_counter *counter, const struct c
 	if (is_empty(run) || counter->cache->err)
 		return open;
 	if (open.start && open.counted)
-		add(counter, run, open.start, open.last, NULL, -1);
+		cs_edges__add(&counter->edges, run, open.start, open.last, NULL, -1);
 
 	for (u32 i = run->etm.first_branch; i < run->etm.end_branch; i++) {
 		const struct etm_branch *branch = &path->branches.at[i];
 
 		if (in_time(counter, run, branch->insns))
-			add(counter, run, start, branch->from, branch, 1);
+			cs_edges__add(&counter->edges, run, start, branch->from, branch, 1);
 		else
 			counter->untimely++;
+
+		if (!counter->nr_times) {
+			cs_edges__count(&counter->edges, /*thread=*/0, run, path->branches.at,
+					max_t(size_t, i + 1, done));
+			i = run->etm.end_branch - 1;
+			branch = &path->branches.at[i];
+		}
 		start = branch->to;
 		insns = branch->insns;
 	}
@@ -203,7 +169,7 @@ static struct cs_open_range count_run(struct cs_counter *counter, const struct c
 	open = (struct cs_open_range){ start, run->etm.last, run->etm.end, run->tid,
 				       in_time(counter, run, run->etm.end_insn) };
 	if (open.counted)
-		add(counter, run, start, open.last, NULL, 1);
+		cs_edges__add(&counter->edges, run, start, open.last, NULL, 1);
 	return open;
 }
 
@@ -246,7 +212,7 @@ static void count_gap(struct cs_counter *counter, const struct cs_run *run)
 	if (reason == CS_REASON_LOST_TRACE && (counter->cache->rec->snapshot || run->stream->memory))
 		return;
 	if (cs_reason__gap(reason) && in_time(counter, run, run->etm.end_insn))
-		window_at(counter, run, run->etm.end)->binary->gaps[reason]++;
+		cs_edges__binary(&counter->edges, run, run->etm.end)->gaps[reason]++;
 }
 
 static void count_stream(struct cs_counter *counter, struct cs_stream *stream,
@@ -259,6 +225,8 @@ static void count_stream(struct cs_counter *counter, struct cs_stream *stream,
 
 	for (size_t chunk = 0; chunk < stream->chunks.nr && !failure(counter) && !session_done();
 	     chunk++) {
+		size_t done = cs_ahead__reach(&cache->ahead, stream, chunk);
+
 		for (size_t i = 0; cs_run__load(&run, cache, stream, chunk, i); i++, before = run) {
 			enum cs_seam seam = before.stream ? cs_link__seam(cache, &before, &run) :
 							    CS_SEAM_BREAK;
@@ -275,8 +243,8 @@ static void count_stream(struct cs_counter *counter, struct cs_stream *stream,
 			else if (returned)
 				open = resume(counter, &run);
 
-			counter->nr_windows = 0;
-			open = count_run(counter, &run, open);
+			cs_edges__next_run(&counter->edges);
+			open = count_run(counter, &run, open, done);
 			count_gap(counter, &run);
 			returned = ends_with_eret(counter, &run);
 		}
@@ -357,7 +325,7 @@ static bool jumps_to_next(const struct cs_binary *binary, u64 offset)
 	return (insn == ETM_INSN_JUMP || insn == ETM_INSN_CALL) && distance == 1;
 }
 
-static int hand_out(const struct edge *edge)
+static int hand_out(const struct cs_edge *edge)
 {
 	struct cs_binary *binary = edge->binary, *target = edge->target;
 	u64 start = edge->start, count = edge->count;
@@ -408,6 +376,7 @@ static void merge(struct cs_pairs *pairs)
 int cs_counter__finish(struct cs_counter *counter)
 {
 	const struct cs_recording *rec = counter->cache->rec;
+	struct cs_ahead *ahead = &counter->cache->ahead;
 	struct hashmap_entry *entry;
 	struct ui_progress progress;
 	size_t bucket, total = 0;
@@ -415,12 +384,17 @@ int cs_counter__finish(struct cs_counter *counter)
 	etm_array__for_each(&rec->cpus, cpu)
 		total += (*cpu)->stream.chunks.nr;
 	ui_progress__init(&progress, total ?: 1, "Counting branches...");
+	cs_ahead__stop(ahead);
+	ahead->digest = counter->nr_times ? NULL : count_ahead;
+	ahead->data = counter;
 	etm_array__for_each(&rec->cpus, cpu)
 		count_stream(counter, &(*cpu)->stream, &progress);
+	cs_ahead__stop(ahead);
 	ui_progress__finish();
 
-	hashmap__for_each_entry(&counter->edges, entry, bucket) {
-		const struct edge *edge = entry->pvalue;
+	cs_edges__gather(&counter->edges);
+	hashmap__for_each_entry(&counter->edges.all, entry, bucket) {
+		const struct cs_edge *edge = entry->pvalue;
 
 		if (edge->count > 0)
 			counter->err = counter->err ?: hand_out(edge);

@@ -7,7 +7,7 @@
 #ifndef __PERF_CS_COUNTER_H
 #define __PERF_CS_COUNTER_H
 
-#include "binaries.h"
+#include "edges.h"
 
 struct perf_sample;
 struct perf_time_interval;
@@ -26,8 +26,6 @@ struct cs_open_range {
  * @cache: the trace; NULL until cs_counter__start().
  * @binaries: they get the results.
  * @edges: each range with the branch that ends it, and its count.
- * @windows: those that the current run has used lately.
- * @nr_windows: how many it has looked up.
  * @suspended: the ranges of the kernel's code that exceptions have interrupted.
  * @excerpts: the last AUX sample from each buffer.
  * @buffered: there is trace outside samples.
@@ -40,9 +38,7 @@ struct cs_counter {
 
 	struct cs_cache *cache;
 	struct cs_binaries binaries;
-	struct hashmap edges;
-	struct cs_window windows[4];
-	size_t nr_windows;
+	struct cs_edges edges;
 	DECLARE_ETM_ARRAY(suspended, struct cs_open_range);
 	struct hashmap excerpts;
 	bool buffered;
