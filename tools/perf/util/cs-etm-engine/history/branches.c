@@ -6,6 +6,7 @@
 #include "util/branch.h"
 #include "branches.h"
 #include "changes.h"
+#include "laps.h"
 
 /* A thread can take any number of exceptions between two branches. */
 #define MAX_RUNS_PER_STACK	(1 << 16)
@@ -68,14 +69,14 @@ struct branch_stack *cs_branch_stack__new(size_t size)
 
 /* An entry has its target's privilege. Only a run's last branch can leave the run's. */
 static void add_branches(struct cs_cache *cache, const struct cs_run *run, u32 end, u8 later_priv,
-			 struct branch_stack *stack, size_t room)
+			 struct branch_stack *stack, size_t room, struct cs_laps *laps)
 {
 	const struct etm_path *path = cs_run__path(run, cache);
 	size_t nr = min_t(size_t, end - run->etm.first_branch, room);
 	struct branch_entry *entries = stack->entries + stack->nr;
 	u8 priv = privilege(run);
 
-	if (!nr || cache->err)
+	if (cache->err)
 		return;
 
 	for (size_t i = 0; i < nr; i++) {
@@ -87,8 +88,10 @@ static void add_branches(struct cs_cache *cache, const struct cs_run *run, u32 e
 			.flags = { .type = branch_types[branch->insn], .priv = priv },
 		};
 	}
-	if (entries[0].flags.type == PERF_BR_ERET)
+	if (nr && entries[0].flags.type == PERF_BR_ERET)
 		entries[0].flags.priv = later_priv;
+	if (path->counts.nr || laps->entry)
+		cs_laps__branches(laps, path, run, end, entries, nr);
 	stack->nr += nr;
 }
 
@@ -100,12 +103,13 @@ enum cs_reason cs_branches__collect(struct cs_cache *cache, const struct cs_poin
 	struct cs_link link;
 	const struct cs_run *earlier = &link.earlier;
 	struct cs_changes changes = { now, now };
+	struct cs_laps laps = {};
 	size_t room = size;
 	bool changed;
 
 	stack->nr = 0;
 	changed = cs_changes__cut(&changes, cache, point, &room);
-	add_branches(cache, &run, point->branch, privilege(&run), stack, room);
+	add_branches(cache, &run, point->branch, privilege(&run), stack, room, &laps);
 
 	for (unsigned int i = 0; !changed && stack->nr < size && i < MAX_RUNS_PER_STACK; i++) {
 		cs_link__find(&link, cache, scope, &run);
@@ -127,10 +131,29 @@ enum cs_reason cs_branches__collect(struct cs_cache *cache, const struct cs_poin
 			entry->flags = exception_type(earlier->etm.exception);
 			entry->flags.priv = privilege(&run);
 		}
-		add_branches(cache, earlier, earlier->etm.end_branch, privilege(&run), stack, room);
+		if (laps.entry || link.vector)
+			cs_laps__link(&laps, cache, &run, &link, stack->entries + stack->nr - link.vector);
+		add_branches(cache, earlier, earlier->etm.end_branch, privilege(&run), stack, room,
+			     &laps);
 		run = *earlier;
 	}
 	if (stack->nr == size)
 		return CS_REASON_NONE;
 	return changed ? CS_REASON_CODE_CHANGED : CS_REASON_TOO_FAR;
+}
+
+bool cs_branch_stack__agree(struct branch_stack *stack, const struct branch_stack *other)
+{
+	if (stack->nr != other->nr)
+		return false;
+
+	for (size_t i = 0; i < stack->nr; i++) {
+		struct branch_entry *entry = &stack->entries[i], twin = other->entries[i];
+
+		if (entry->flags.cycles != twin.flags.cycles)
+			entry->flags.cycles = twin.flags.cycles = 0;
+		if (memcmp(entry, &twin, sizeof(twin)))
+			return false;
+	}
+	return true;
 }

@@ -23,4 +23,7 @@ enum cs_reason cs_branches__collect(struct cs_cache *cache, const struct cs_poin
 				    enum cs_scope scope, u64 now, struct branch_stack *stack,
 				    size_t size);
 
+/* Whether the two have the same branches. Cycles that differ become unknown in @stack. */
+bool cs_branch_stack__agree(struct branch_stack *stack, const struct branch_stack *other);
+
 #endif /* __PERF_CS_BRANCHES_H */

@@ -153,8 +153,7 @@ static enum cs_reason fill_branches(struct cs_attach *attach, enum cs_scope scop
 		point = candidate(attach, i);
 		cs_branches__collect(attach->placer.cache, &point, scope, now, other,
 				     attach->nr_branches);
-		if (other->nr != stack->nr ||
-		    memcmp(other->entries, stack->entries, stack->nr * sizeof(*stack->entries))) {
+		if (!cs_branch_stack__agree(stack, other)) {
 			stack->nr = 0;
 			return CS_REASON_AMBIGUOUS;
 		}

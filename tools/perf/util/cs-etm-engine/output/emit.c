@@ -104,7 +104,9 @@ int cs_emitter__init(struct cs_emitter *emitter, struct cs_cache *cache,
 	*opts = *params->opts;
 	/* Errors are among perf's defaults, but CoreSight users see them only if they ask. */
 	opts->errors &= opts->set;
+	emitter->cycle_counts = params->cycle_counts;
 	emitter->instructions = params->instructions;
+	emitter->cycles = params->cycles;
 	emitter->branches = params->branches;
 	emitter->branch_filter = params->branch_filter ?: ~0U;
 	cs_callchains__init(&emitter->chains, cache);
@@ -121,6 +123,14 @@ void cs_emitter__exit(struct cs_emitter *emitter)
 	zfree(&emitter->stack);
 	zfree(&emitter->chain);
 	zfree(&emitter->event);
+}
+
+/* A sample that is muted still uses up its tally, so that later ones are the same. */
+static int skip_sample(const struct cs_origin *origin)
+{
+	if (origin->tally)
+		*origin->tally = (struct cs_tally){};
+	return 0;
 }
 
 static void init_sample(const struct cs_emitter *emitter, const struct cs_origin *origin,
@@ -144,6 +154,11 @@ static void init_sample(const struct cs_emitter *emitter, const struct cs_origin
 	else
 		sample->cpumode = PERF_RECORD_MISC_KERNEL;
 
+	if (origin->tally) {
+		sample->insn_cnt = origin->tally->insns;
+		sample->cyc_cnt = origin->tally->cycles;
+		*origin->tally = (struct cs_tally){};
+	}
 	if (ip)
 		sample->insn_len = cs_run_code__insn(origin->code, ip, (u8 *)sample->insn);
 }
@@ -182,11 +197,15 @@ static int deliver(struct cs_emitter *emitter, const struct cs_synth_event *kind
 	return err;
 }
 
-int cs_emitter__instruction(struct cs_emitter *emitter, const struct cs_origin *origin,
-			    const struct cs_point *point, u64 period, u32 flags)
+static int sample_point(struct cs_emitter *emitter, const struct cs_origin *origin,
+			const struct cs_synth_event *kind, const struct cs_point *point, u64 period,
+			u32 flags)
 {
 	const struct itrace_synth_opts *opts = &emitter->opts;
 	struct perf_sample sample;
+
+	if (emitter->muted)
+		return skip_sample(origin);
 
 	if (opts->callchain) {
 		int err = cs_callchains__collect(&emitter->chains, point, emitter->rec->scope, true,
@@ -196,7 +215,7 @@ int cs_emitter__instruction(struct cs_emitter *emitter, const struct cs_origin *
 			return err;
 	}
 
-	init_sample(emitter, origin, &emitter->instructions, point->ip, &sample);
+	init_sample(emitter, origin, kind, point->ip, &sample);
 	sample.period = period;
 	sample.flags = flags;
 	if (opts->callchain)
@@ -207,7 +226,19 @@ int cs_emitter__instruction(struct cs_emitter *emitter, const struct cs_origin *
 				     opts->last_branch_sz);
 		sample.branch_stack = emitter->stack;
 	}
-	return deliver(emitter, &emitter->instructions, &sample);
+	return deliver(emitter, kind, &sample);
+}
+
+int cs_emitter__instruction(struct cs_emitter *emitter, const struct cs_origin *origin,
+			    const struct cs_point *point, u64 period, u32 flags)
+{
+	return sample_point(emitter, origin, &emitter->instructions, point, period, flags);
+}
+
+int cs_emitter__cycles(struct cs_emitter *emitter, const struct cs_origin *origin,
+		       const struct cs_point *point, u32 flags)
+{
+	return sample_point(emitter, origin, &emitter->cycles, point, origin->tally->cycles, flags);
 }
 
 /* perf script indents calls by the depth of perf's own stack for the thread. */
@@ -242,6 +273,8 @@ int cs_emitter__branch(struct cs_emitter *emitter, const struct cs_origin *origi
 
 	if (err || !opts->branches || !(flags & emitter->branch_filter))
 		return err;
+	if (emitter->muted)
+		return skip_sample(origin);
 
 	init_sample(emitter, origin, &emitter->branches, from, &sample);
 	sample.addr = to;
@@ -263,7 +296,8 @@ int cs_emitter__fault(struct cs_emitter *emitter, const struct cs_origin *origin
 	unsigned int hidden = emitter->opts.error_minus_flags;
 	enum cs_reason reason = cs_reason__of_end(run->etm.how);
 
-	if (!cs_reason__gap(reason) || (reason == CS_REASON_LOST_TRACE && emitter->rec->snapshot))
+	if (emitter->muted || !cs_reason__gap(reason) ||
+	    (reason == CS_REASON_LOST_TRACE && emitter->rec->snapshot))
 		return 0;
 
 	emitter->gaps.of[reason]++;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Making and delivering synthesized events: instruction samples, branch samples
- * and errors. Which ones there are, and in what order, is up to synth.c.
+ * Making and delivering synthesized events: samples of instructions, cycles and
+ * branches, and errors. Which ones there are, and in what order, is up to synth.c.
  */
 #ifndef __PERF_CS_EMIT_H
 #define __PERF_CS_EMIT_H
@@ -10,6 +10,7 @@
 #include "util/cs-etm-engine/history/callchain.h"
 #include "util/cs-etm-engine/recording/params.h"
 #include "counts.h"
+#include "meter.h"
 
 /* The code of one run, for the few instructions that samples need to see. */
 struct cs_run_code {
@@ -18,12 +19,13 @@ struct cs_run_code {
 	const struct cs_run *run;
 };
 
-/* Where in the trace an event is. */
+/* Where in the trace an event is. If there is a @tally, a sample there reports it. */
 struct cs_origin {
 	const struct cs_run *run;
 	struct cs_run_code *code;
 	pid_t pid;
 	u64 time;
+	struct cs_tally *tally;
 };
 
 /**
@@ -31,7 +33,10 @@ struct cs_origin {
  * @rec: the recording.
  * @cache: its trace.
  * @opts: what the user asked for.
+ * @cycle_counts: the trace has them.
+ * @muted: keep all state, but deliver and count nothing.
  * @instructions: the event for instruction samples.
+ * @cycles: the event for cycle samples.
  * @branches: the event for branch samples.
  * @branch_filter: a branch sample must have one of these flags.
  * @chains: for g.
@@ -44,7 +49,10 @@ struct cs_emitter {
 	const struct cs_recording *rec;
 	struct cs_cache *cache;
 	struct itrace_synth_opts opts;
+	bool cycle_counts;
+	bool muted;
 	struct cs_synth_event instructions;
+	struct cs_synth_event cycles;
 	struct cs_synth_event branches;
 	u32 branch_filter;
 	struct cs_callchains chains;
@@ -62,6 +70,10 @@ void cs_emitter__exit(struct cs_emitter *emitter);
 /* A sample for the instruction at @point, which ends @period instructions. */
 int cs_emitter__instruction(struct cs_emitter *emitter, const struct cs_origin *origin,
 			    const struct cs_point *point, u64 period, u32 flags);
+
+/* A sample for the instruction at @point, whose period is the cycles of @origin's tally. */
+int cs_emitter__cycles(struct cs_emitter *emitter, const struct cs_origin *origin,
+		       const struct cs_point *point, u32 flags);
 
 /* A branch. @from is 0 where the trace begins, and @to where it ends. */
 int cs_emitter__branch(struct cs_emitter *emitter, const struct cs_origin *origin, u64 from,

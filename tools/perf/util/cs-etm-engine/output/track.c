@@ -39,6 +39,37 @@ static void stop_at(struct cs_track *track, enum cs_track_stop stop, u32 insn)
 	}
 }
 
+/*
+ * Bring a meter to the event at @insn. As with Intel PT, its sample has cycles only if they
+ * end just there, unless the user asks for more with A.
+ */
+static void read_meter(struct cs_track *track, enum cs_track_meter kind, u32 insn, bool exception)
+{
+	struct cs_meter *meter = &track->meters[kind];
+	const struct etm_path *path = track_path(track);
+	bool exact = !track_cache(track)->err && cs_meter__advance(meter, path, insn, exception);
+
+	track->origin.tally = exact || track->emitter->opts.approx_ipc ? &meter->tally : NULL;
+}
+
+/* A cycle sample is at the first count that completes its period. */
+static void plan_cycles(struct cs_track *track, const struct etm_path *path)
+{
+	const struct itrace_synth_opts *opts = &track->emitter->opts;
+	const struct etm_count *count;
+	struct cs_tally goal = {};
+
+	if (opts->period_type != PERF_ITRACE_PERIOD_INSTRUCTIONS)
+		goal.cycles = opts->period;
+	else if (opts->period > 1)
+		goal.insns = opts->period;
+
+	count = cs_meter__reach(&track->meters[CS_METER_CYCLES], path, &goal);
+	track->cycles_due = count;
+	track->cycles_insn = count ? count->insns : 0;
+	track->cycles_late = count && count->place == ETM_COUNT_AT_EXCEPTION;
+}
+
 /* Find the next event in the run. */
 static void plan(struct cs_track *track)
 {
@@ -46,7 +77,8 @@ static void plan(struct cs_track *track)
 	const struct etm_path *path = track_path(track);
 	const struct etm_branch *branches = path->branches.at;
 	const struct etm_run *run = &track->run.etm;
-	u64 sample = ~0ULL;
+	enum cs_track_stop kind = CS_TRACK_INSTRUCTION;
+	u64 sample = ~0ULL, limit;
 	u32 branch = track->branch;
 
 	if (track_cache(track)->err)
@@ -56,20 +88,32 @@ static void plan(struct cs_track *track)
 					  run->end_insn - track->insn)
 		sample = track->insn + emitter->opts.period - track->counted;
 
+	/* A sample comes before the branch at its instruction, unless it is of an exception. */
+	limit = sample;
+	if (emitter->opts.cycles) {
+		if (!track->cycles_due)
+			plan_cycles(track, path);
+		if (track->cycles_due && track->cycles_insn < sample) {
+			kind = CS_TRACK_CYCLES;
+			sample = track->cycles_insn;
+			limit = sample + track->cycles_late;
+		}
+	}
+
 	if (emitter->opts.branches || emitter->opts.thread_stack) {
-		while (branch < run->end_branch && branches[branch].insns < sample &&
+		while (branch < run->end_branch && branches[branch].insns < limit &&
 		       !emitter->opts.thread_stack &&
 		       !(cs_flags__of_insn(branches[branch].insn) & emitter->branch_filter))
 			branch++;
 	} else {
-		branch = etm_bisect(i, branch, run->end_branch, branches[i].insns < sample);
+		branch = etm_bisect(i, branch, run->end_branch, branches[i].insns < limit);
 	}
 	track->branch = branch;
 
-	if (branch < run->end_branch && branches[branch].insns < sample)
+	if (branch < run->end_branch && branches[branch].insns < limit)
 		stop_at(track, CS_TRACK_BRANCH, branches[branch].insns);
 	else if (sample != ~0ULL)
-		stop_at(track, CS_TRACK_INSTRUCTION, sample);
+		stop_at(track, kind, sample);
 	else
 		stop_at(track, CS_TRACK_RUN_END, run->end_insn);
 }
@@ -107,6 +151,8 @@ static void enter_next_run(struct cs_track *track)
 	track->insn = run->etm.first_insn;
 	track->branch = run->etm.first_branch;
 	track->stamp = run->etm.first_stamp;
+	for (int i = 0; track->emitter->cycle_counts && i < CS_NR_METERS; i++)
+		cs_meter__enter(&track->meters[i], track_path(track), run);
 
 	if (!track->on && run->etm.end_insn > run->etm.first_insn)
 		stop_at(track, CS_TRACK_RUN_START, track->insn);
@@ -145,13 +191,17 @@ static u32 flags_before(struct cs_track *track, u64 start, u64 ip, u32 flags)
 	return flags;
 }
 
-static int play_instruction(struct cs_track *track)
+/*
+ * Find instruction @insn, which the next branch is not before, and return its flags.
+ * If nothing has run since the last branch or the start, find the one that is next.
+ */
+static u32 locate(struct cs_track *track, u32 insn, struct cs_point *point)
 {
 	const struct etm_run *run = &track->run.etm;
-	struct cs_point point = { .run = &track->run, .branch = track->branch, .ip = run->start };
-	u64 period = track->emitter->opts.period, start;
 	u32 before = run->first_insn, flags = track->entry_flags;
+	u64 start;
 
+	*point = (struct cs_point){ .run = &track->run, .branch = track->branch, .ip = run->start };
 	if (track->branch > run->first_branch) {
 		const struct etm_path *path = track_path(track);
 		const struct etm_branch *branch;
@@ -159,21 +209,50 @@ static int play_instruction(struct cs_track *track)
 		if (track_cache(track)->err)
 			return 0;
 		branch = &path->branches.at[track->branch - 1];
-		point.ip = branch->to;
+		point->ip = branch->to;
 		before = branch->insns;
 		flags = cs_flags__of_insn(branch->insn);
 	}
 
+	start = point->ip;
+	if (!run->thumb && insn > before)
+		point->ip += (u64)(insn - before - 1) * A64_INSN_SIZE;
+	for (u8 bytes[A64_INSN_SIZE]; run->thumb && ++before < insn;)
+		point->ip += cs_run_code__insn(&track->code, point->ip, bytes);
+	return flags_before(track, start, point->ip, flags);
+}
+
+static int play_instruction(struct cs_track *track)
+{
+	const struct etm_run *run = &track->run.etm;
+	u64 period = track->emitter->opts.period;
+	struct cs_point point;
+	u32 flags;
+
 	track->insn += period - track->counted;
 	track->counted = 0;
-	start = point.ip;
-	if (!run->thumb)
-		point.ip += (u64)(track->insn - before - 1) * A64_INSN_SIZE;
-	for (u8 insn[A64_INSN_SIZE]; run->thumb && ++before < track->insn;)
-		point.ip += cs_run_code__insn(&track->code, point.ip, insn);
+	flags = locate(track, track->insn, &point);
 
-	return cs_emitter__instruction(track->emitter, &track->origin, &point, period,
-				       flags_before(track, start, point.ip, flags));
+	/* The count of a system call is that of its exception. */
+	if (track->emitter->cycle_counts)
+		read_meter(track, CS_METER_INSTRUCTIONS, track->insn,
+			   track->insn == run->end_insn && run->how == ETM_END_EXCEPTION &&
+			   run->exception == ETM_EXCEPTION_CALL);
+	if (track_cache(track)->err)
+		return 0;
+	return cs_emitter__instruction(track->emitter, &track->origin, &point, period, flags);
+}
+
+static int play_cycles(struct cs_track *track)
+{
+	struct cs_point point;
+	u32 flags = locate(track, track->cycles_insn, &point);
+
+	track->cycles_due = false;
+	track->origin.tally = &track->meters[CS_METER_CYCLES].tally;
+	if (track_cache(track)->err)
+		return 0;
+	return cs_emitter__cycles(track->emitter, &track->origin, &point, flags);
 }
 
 /* ERET ends its run, so its target is the next run's start. */
@@ -199,6 +278,8 @@ static int play_branch(struct cs_track *track)
 		return 0;
 
 	branch = path->branches.at[track->branch++];
+	if (track->emitter->cycle_counts)
+		read_meter(track, CS_METER_BRANCHES, branch.insns, false);
 	return cs_emitter__branch(track->emitter, &track->origin, branch.from, branch.to,
 				  branch.insn == ETM_INSN_ERET ? eret_flags(track, branch.to) :
 								 cs_flags__of_insn(branch.insn));
@@ -223,6 +304,7 @@ static int end_trace(struct cs_track *track, bool branched, u64 source, u32 flag
 	struct cs_point point = { &track->run, track->run.etm.end_branch - branched, track->last };
 	int err = 0;
 
+	track->origin.tally = NULL;
 	if (track->has_next)
 		flags |= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_TRACE_END;
 	if (emitter->opts.instructions && emitter->opts.last_branch &&
@@ -238,7 +320,23 @@ static int end_trace(struct cs_track *track, bool branched, u64 source, u32 flag
 	track->on = false;
 	if (err || !track->has_next)
 		return err;
+
+	/* What has been counted is not kept for later, when other code may be running. */
+	track->origin.tally = &track->meters[CS_METER_BRANCHES].tally;
 	return cs_emitter__branch(emitter, &track->origin, source, 0, flags);
+}
+
+static void leave_meters(struct cs_track *track, bool flows)
+{
+	bool same_thread = track->next.tid == track->run.tid;
+
+	for (int i = 0; i < CS_NR_METERS; i++) {
+		read_meter(track, i, track->run.etm.end_insn, true);
+		cs_meter__leave(&track->meters[i], &track->run, flows && same_thread);
+		/* The period of cycle samples runs on, as that of a CPU's own counter does. */
+		if (!same_thread && i != CS_METER_CYCLES)
+			track->meters[i].tally = (struct cs_tally){};
+	}
 }
 
 static int play_run_end(struct cs_track *track)
@@ -265,12 +363,16 @@ static int play_run_end(struct cs_track *track)
 	 * run, so an exception at the target has its return address as its source.
 	 */
 	source = exception && (branched || empty) ? run->end : track->last;
+	if (track->emitter->cycle_counts)
+		read_meter(track, CS_METER_BRANCHES, run->end_insn, true);
 	if (track->on && !flows)
 		err = end_trace(track, branched, source,
 				!exception && (branched || empty) ? 0 : flags);
 	else if (track->on && exception)
 		err = cs_emitter__branch(track->emitter, &track->origin, source,
 					 track->next.etm.start, flags);
+	if (track->emitter->cycle_counts)
+		leave_meters(track, flows);
 	track->entry_flags = flags;
 
 	/* Trace that starts in the middle has lost nothing that could have been shown. */
@@ -283,6 +385,7 @@ int cs_track__step(struct cs_track *track)
 {
 	int err = 0;
 
+	track->origin.tally = NULL;
 	switch (track->stop) {
 	case CS_TRACK_NEW:
 		find_next_run(track, 0);
@@ -297,6 +400,10 @@ int cs_track__step(struct cs_track *track)
 		break;
 	case CS_TRACK_INSTRUCTION:
 		err = play_instruction(track);
+		plan(track);
+		break;
+	case CS_TRACK_CYCLES:
+		err = play_cycles(track);
 		plan(track);
 		break;
 	case CS_TRACK_BRANCH:

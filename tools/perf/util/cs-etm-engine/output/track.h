@@ -20,9 +20,18 @@ enum cs_track_stop {
 	CS_TRACK_NEW,
 	CS_TRACK_RUN_START,
 	CS_TRACK_INSTRUCTION,
+	CS_TRACK_CYCLES,
 	CS_TRACK_BRANCH,
 	CS_TRACK_RUN_END,
 	CS_TRACK_DONE,
+};
+
+/* Each kind of sample reports the cycles since the last of its own kind. */
+enum cs_track_meter {
+	CS_METER_INSTRUCTIONS,
+	CS_METER_CYCLES,
+	CS_METER_BRANCHES,
+	CS_NR_METERS,
 };
 
 /**
@@ -45,6 +54,10 @@ enum cs_track_stop {
  * @on: the trace has begun, and has not ended since.
  * @entry_flags: of whatever led to the run's first instruction.
  * @last: the last instruction that ran, in this run or an earlier one.
+ * @meters: if the trace has cycle counts.
+ * @cycles_due: the meter for cycle samples has run ahead to the next, at...
+ * @cycles_insn: ...this instruction...
+ * @cycles_late: ...or the exception after it.
  */
 struct cs_track {
 	struct cs_emitter *emitter;
@@ -66,6 +79,10 @@ struct cs_track {
 	bool on;
 	u32 entry_flags;
 	u64 last;
+	struct cs_meter meters[CS_NR_METERS];
+	bool cycles_due;
+	bool cycles_late;
+	u32 cycles_insn;
 };
 
 /* Deliver the next event, if the track is not new, and stop before the one after. */
