@@ -5,7 +5,7 @@
 # shellcheck source=tools/perf/tests/shell/coresight/lib/sim.sh
 . "$(dirname "$0")/lib/sim.sh"
 
-cs_need "${CS_CROSS}objdump"
+cs_need "${CS_CROSS}objdump" "${CS_CROSS}strip"
 
 # branch_history NAME OPTION...
 branch_history() {
@@ -37,6 +37,7 @@ branch_history a --itrace=L127 --max-stack 1024 -g flat,0 >limit.txt
 (($(wc -l <deep.txt) > $(wc -l <limit.txt))) || cs_fail "deep stacks add nothing to the paths"
 
 # In caller order the call comes before the function's first instruction.
+"${CS_CROSS}strip" --strip-debug symfs/usr/bin/mix
 branch_history a --itrace=L1 -g flat,0,caller >pairs.txt
 grep -q 'fibonacci +0$' pairs.txt
 ! grep -A1 '%$' pairs.txt | grep 'fibonacci +0$' || cs_fail "a target comes before its source"
@@ -48,16 +49,34 @@ cs_equal "rows of --total-cycles" "" "$(cs_perf report a --itrace=L --stdio -q -
 cs_perf report a --itrace=L --stdio --total-cycles >/dev/null
 cs_said a 'no cycle counts'
 
+# With no cycles there is no IPC, and nothing to disassemble for it.
+cs_perf report a --itrace=L --stdio -q -s symbol --objdump false >ipc.txt
+cs_silent a
+grep -qE ' fibonacci +- +- *$' ipc.txt
+
 # mix is position-independent. Its function's last instruction always branches.
 cs_perf annotate a --itrace=L --stdio -s next_value >annotated.txt
 grep -qE '\sret\s+# -100.00%$' annotated.txt
 
-# --stdio2 counts branches, not samples, when it has branch stacks.
+# counted NAME OPTION...: the sum of the counts in next_value, and what the heading says of them.
+counted() {
+	cs_perf annotate "$@" -n -s next_value >counted.txt
+	awk '/^ +[0-9]+ +(: +[0-9a-f]+:|[^: ])/ { n += $1 } END { printf "%d, ", n }' counted.txt
+	grep -o 'percent: [a-z ]*' counted.txt
+}
+
+# Added stacks leave the samples as they are, in each interface.
+samples=$(cs_perf report a --itrace=L --no-branch-stack --stdio -q -F sample,sym |
+	awk '$3 == "next_value" { print $1 }')
+for mode in --stdio --stdio2; do
+	cs_equal "annotate $mode" "$samples, percent: local period" "$(counted a --itrace=L $mode)"
+done
+
+# With stacks that are in the file, --stdio2 counts something else, and says so.
 cs_perf inject a --itrace=L --strip -o injected.data
-cs_perf annotate a --itrace=L --stdio2 -n -s next_value | grep -E '^ +[1-9]' >direct.txt
-cs_perf annotate injected --stdio2 -n -s next_value | grep -E '^ +[1-9]' | cmp - direct.txt
 branches=$(cs_perf script a --itrace=L -F ip,brstacksym | tr ' /' '\n' | grep -c 'next_value+')
-cs_equal "ends of branches" "$branches" "$(awk '{ n += $1 } END { print n }' direct.txt)"
+cs_equal "annotate with recorded stacks" "$branches, percent: local period of branch ends" \
+	"$(counted injected --stdio2)"
 
 statistics() {
 	cs_perf report a --itrace=L --stdio -s "$1" | sed -n '/Branch Statistics/,$p'
