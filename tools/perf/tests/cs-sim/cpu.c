@@ -3,6 +3,8 @@
 
 /* Time that the simulated kernel's few instructions stand for. */
 #define EXCEPTION_NS 150
+/* So that cycles are not just instructions, a taken branch or an exception costs more. */
+#define STALL(address) (1 + (address) / INSN_SIZE % 5)
 
 struct origin cpu__origin(const struct cpu *cpu)
 {
@@ -47,9 +49,12 @@ static void note_history(struct cpu *cpu, u64 from, u64 to, bool readable)
 {
 	struct history *history = &cpu->task->history;
 
-	if (!in_history(from) || !in_history(to))
+	cpu->tracer.stalls += STALL(from);
+	if (!in_history(from) || !in_history(to)) {
+		history->cycle = 0;
 		return;
-	history__add(history, from, to);
+	}
+	history__add(history, from, to, tracer__cycles(&cpu->tracer));
 	if (!cpu->tracer.on || !readable)
 		history__cut(history);
 }
@@ -63,13 +68,13 @@ void cpu__finish_block(struct cpu *cpu, const struct block *block, u64 next)
 	u64 last = block__end(block) - INSN_SIZE;
 	u32 sync = tracer->sync;
 
+	if (block->flow == FLOW_ERET)
+		cpu->clock += EXCEPTION_NS;
 	if (block__taken(block, next)) {
 		note_path(cpu, last, next, kinds[block->flow]);
 		note_history(cpu, last, next, !block->unreadable);
 		task__follow_calls(cpu->task, block, next);
 	}
-	if (block->flow == FLOW_ERET)
-		cpu->clock += EXCEPTION_NS;
 	if (tracer->on)
 		tracer__block(tracer, block, next);
 	if (tracer->sync != sync && in_history(next))
@@ -126,6 +131,7 @@ void cpu__set_task(struct cpu *cpu, struct task *task)
 {
 	note_path(cpu, cpu->kernel_pc, 0, "end");
 	cpu->task = task;
+	task->history.cycle = 0;
 	tracer__set_context(&cpu->tracer, task->tid, cpu->kernel_pc);
 	note_path(cpu, 0, cpu->kernel_pc, "begin");
 }

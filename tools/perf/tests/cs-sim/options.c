@@ -52,6 +52,7 @@ static const struct spec specs[] = {
 	SWITCH("return-stack", return_stack, "omit the targets of predicted returns"),
 	SWITCH("branch-broadcast", branch_broadcast, "give the targets of direct branches"),
 	SWITCH("cycle-counts", cycle_counts, "add cycle counts"),
+	NUMBER("cycle-threshold", cycle_threshold, 256, "the least count that is sent"),
 	SWITCH("timestamp-markers", timestamp_markers, "mark where each timestamp applies (ETE)"),
 	SWITCH("no-context-ids", no_context_ids, "the trace names no threads"),
 
@@ -158,6 +159,8 @@ static void check(void)
 		die("--cpus, --cpu-stride, --threads, --tick and --clock-ns cannot be 0");
 	if (opt.timestamp > TIMESTAMP_AT_SYNC_ONLY)
 		die("--timestamp is 15 at most");
+	if (!opt.cycle_threshold || opt.cycle_threshold > MAX_CYCLE_COUNT)
+		die("--cycle-threshold is from 1 to %d", MAX_CYCLE_COUNT);
 	if (opt.exec && opt.threads > 1 && !opt.forks)
 		die("a process with threads cannot exec; add --forks");
 	if (opt.timestamp_markers && opt.unit != UNIT_ETE)

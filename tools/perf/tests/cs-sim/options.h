@@ -20,6 +20,7 @@ enum { SAMPLED_CYCLES, SAMPLED_FAULTS, SAMPLED_SYSCALLS, SAMPLED_SYSCALL_EXITS,
 enum { SAMPLE_CLOCK_PERF, SAMPLE_CLOCK_MONOTONIC, SAMPLE_CLOCK_REALTIME };
 enum { LEVEL_USER = 1, LEVEL_KERNEL = 2, LEVEL_BOTH = 3 };
 
+#define MAX_CYCLE_COUNT 4095
 #define TIMESTAMP_AT_SYNC_ONLY 15
 
 struct options {
@@ -31,6 +32,7 @@ struct options {
 	u64 clock_stopped, sample_clock;
 	double clock_rate, clock_drift, clock_offset;
 	u64 return_stack, branch_broadcast, cycle_counts, timestamp_markers, no_context_ids;
+	u64 cycle_threshold;
 	u64 mode, event, period, zero_ip, at_targets, twin, call_chains, branch_stack;
 	u64 sampled, every, late_irqs, switches;
 	u64 traced_cpus, old_record, toggle, toggle_on, toggle_off;

@@ -10,6 +10,7 @@ enum header {
 	EXCEPTION_RETURN	= 0x07,
 	CYCLE_COUNT_2		= 0x0c,
 	CYCLE_COUNT_1		= 0x0e,
+	CYCLE_COUNT_UNKNOWN	= 0x0f,
 	CYCLE_COUNT_3		= 0x10,
 	CONTEXT			= 0x81,
 	ADDRESS_CONTEXT_64	= 0x85,
@@ -102,17 +103,17 @@ static void put_leb128(struct encoder *e, u64 value)
 	put_u8(&e->out, value);
 }
 
-void packet__sync(struct encoder *e, bool cycle_counts)
+void packet__sync(struct encoder *e, u32 cycle_threshold)
 {
 	packet__flush_atoms(e);
 	put_fill(&e->out, 0, ASYNC_ZEROS);
 	put_u8(&e->out, ASYNC_END);
 
 	start(e, TRACE_INFO);
-	put_u8(&e->out, INFO_PRESENT | (cycle_counts ? INFO_HAS_THRESHOLD : 0));
-	put_u8(&e->out, cycle_counts);
-	if (cycle_counts)
-		put_leb128(e, CYCLE_THRESHOLD);
+	put_u8(&e->out, INFO_PRESENT | (cycle_threshold ? INFO_HAS_THRESHOLD : 0));
+	put_u8(&e->out, !!cycle_threshold);
+	if (cycle_threshold)
+		put_leb128(e, cycle_threshold);
 	e->nr_addresses = 0;
 	e->timestamp = 0;
 }
@@ -219,6 +220,11 @@ void packet__timestamp(struct encoder *e, u64 value, int cycles)
 void packet__timestamp_marker(struct encoder *e)
 {
 	start(e, TIMESTAMP_MARKER);
+}
+
+void packet__unknown_cycle_count(struct encoder *e)
+{
+	start(e, CYCLE_COUNT_UNKNOWN);
 }
 
 /* These units set TRCIDR0.COMMOPT, so a count commits nothing. */

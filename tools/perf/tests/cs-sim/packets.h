@@ -9,7 +9,6 @@
 #include "util.h"
 
 #define PACKET_IGNORE	0x70
-#define CYCLE_THRESHOLD	256
 
 enum exception {
 	EXCEPTION_CALL = 2,
@@ -38,8 +37,8 @@ struct encoder {
 void packet__atom(struct encoder *e, bool executed);
 void packet__flush_atoms(struct encoder *e);
 
-/* An alignment sync and a Trace Info. */
-void packet__sync(struct encoder *e, bool cycle_counts);
+/* An alignment sync and a Trace Info. A @cycle_threshold of 0 says that there are no counts. */
+void packet__sync(struct encoder *e, u32 cycle_threshold);
 void packet__trace_on(struct encoder *e);
 void packet__overflow(struct encoder *e);
 void packet__address(struct encoder *e, u64 address);
@@ -52,5 +51,6 @@ void packet__exception_return(struct encoder *e);
 void packet__timestamp(struct encoder *e, u64 value, int cycles);
 void packet__timestamp_marker(struct encoder *e);
 void packet__cycle_count(struct encoder *e, u32 above_threshold);
+void packet__unknown_cycle_count(struct encoder *e);
 
 #endif /* SIM_PACKETS_H */

@@ -7,7 +7,6 @@
 /* timestamp=1 asks for one each cycle, but they come no faster than atom packets. */
 #define MIN_TIMESTAMP_GAP	16
 #define WILD_TIMESTAMP		BIT(50)
-#define MAX_CYCLE_COUNT		4095
 
 static const struct unit units[] = {
 	[UNIT_ETE] = {
@@ -48,7 +47,7 @@ static void send_target(struct tracer *t)
 
 static void send_timestamp(struct tracer *t, u64 value)
 {
-	int cycles = MIN(*t->clock - t->last_cycle_count, MAX_CYCLE_COUNT);
+	int cycles = MIN(tracer__cycles(t) - t->last_cycle_count, MAX_CYCLE_COUNT);
 
 	if (++t->nr_timestamps == opt.wild_timestamp)
 		value += WILD_TIMESTAMP;
@@ -122,7 +121,7 @@ static void start_sync(struct tracer *t)
 	tracer__drain(t);
 	t->sync = truth__new_sync(t->cpu);
 	sink__mark_sync(t->sink, t->sync);
-	packet__sync(&t->encoder, opt.cycle_counts);
+	packet__sync(&t->encoder, opt.cycle_counts ? opt.cycle_threshold : 0);
 	t->next_sync = t->bytes_sent + opt.sync_period;
 	t->needs_sync = false;
 	t->id_sent = false;
@@ -148,6 +147,7 @@ void tracer__begin(struct tracer *t, u64 address)
 	send_location(t, address);
 	t->nr_returns = 0;
 	t->on = true;
+	t->counting = false;
 	request_timestamp(t, with_sync);
 }
 
@@ -179,14 +179,25 @@ static void exception_return(struct tracer *t, u64 next)
 	request_timestamp(t, false);
 }
 
-static void count_cycles(struct tracer *t)
+/* An atom or exception has been sent, and the code up to @end has run. */
+static void count_cycles(struct tracer *t, u64 end)
 {
-	u64 cycles = MIN(*t->clock - t->last_cycle_count, MAX_CYCLE_COUNT);
+	u64 cycles = tracer__cycles(t) - t->last_cycle_count;
 
-	if (cycles < CYCLE_THRESHOLD)
+	t->uncounted += (end - t->known_address) / INSN_SIZE;
+	if (!opt.cycle_counts || cycles < opt.cycle_threshold)
 		return;
-	packet__cycle_count(&t->encoder, cycles - CYCLE_THRESHOLD);
-	t->last_cycle_count = *t->clock;
+
+	if (cycles > MAX_CYCLE_COUNT) {
+		packet__unknown_cycle_count(&t->encoder);
+	} else {
+		packet__cycle_count(&t->encoder, cycles - opt.cycle_threshold);
+		if (t->counting)
+			truth__count(t->tid, t->cpu, end, t->uncounted, cycles);
+	}
+	t->last_cycle_count = tracer__cycles(t);
+	t->uncounted = 0;
+	t->counting = true;
 }
 
 void tracer__block(struct tracer *t, const struct block *block, u64 next)
@@ -205,9 +216,8 @@ void tracer__block(struct tracer *t, const struct block *block, u64 next)
 	if (atom_in_sync)
 		start_sync(t);
 	packet__atom(&t->encoder, taken || block->flow != FLOW_COND);
+	count_cycles(t, block__end(block));
 	t->known_address = next;
-	if (opt.cycle_counts)
-		count_cycles(t);
 	if (block->flow == FLOW_ERET) {
 		exception_return(t, next);
 		return;
@@ -243,6 +253,7 @@ void tracer__exception(struct tracer *t, enum exception type, u64 address, u64 v
 		t->unsent_target = 0;
 	settle(t);
 	packet__exception(&t->encoder, type, address, is_target);
+	count_cycles(t, address);
 	t->on = opt.trace & LEVEL_KERNEL;
 	t->known_address = vector;
 
@@ -257,6 +268,7 @@ void tracer__exception(struct tracer *t, enum exception type, u64 address, u64 v
 
 void tracer__set_context(struct tracer *t, u32 tid, u64 address)
 {
+	t->counting &= tid == t->tid;
 	t->tid = tid;
 	t->id_sent = false;
 	if (t->on && t->with_ids) {

@@ -44,8 +44,17 @@ struct tracer {
 	int nr_returns;
 	bool marked;		/* a marker has gone out, and its timestamp has not */
 	u64 next_timestamp, marked_timestamp, nr_timestamps;
+
+	u64 stalls;		/* cycles that the clock does not show */
 	u64 last_cycle_count;
+	u64 uncounted;		/* instructions since then... */
+	bool counting;		/* ...and whether one thread ran them with no break in the trace */
 };
+
+static inline u64 tracer__cycles(const struct tracer *t)
+{
+	return *t->clock + t->stalls;
+}
 
 const struct unit *tracer__unit(void);
 

@@ -5,7 +5,7 @@
 static VEC(struct { int cpu; bool lost; }) syncs;
 static VEC(struct sample *) samples;
 static bool any_lost;
-static FILE *path, *maps;
+static FILE *path, *counts, *maps;
 
 void truth__open(void)
 {
@@ -14,6 +14,8 @@ void truth__open(void)
 	maps = xfopen(join(opt.output, ".maps"), "w");
 	if (opt.path)
 		path = xfopen(join(opt.output, ".path"), "w");
+	if (opt.path && opt.cycle_counts)
+		counts = xfopen(join(opt.output, ".counts"), "w");
 }
 
 u32 truth__new_sync(int cpu)
@@ -50,6 +52,13 @@ u64 truth__nr_samples(void)
 void truth__path(u32 tid, int cpu, u64 from, u64 to, const char *kind)
 {
 	fprintf(path, "%u %d %" PRIx64 " %" PRIx64 " %s\n", tid, cpu, from, to, kind);
+}
+
+void truth__count(u32 tid, int cpu, u64 end, u64 instructions, u64 cycles)
+{
+	if (counts)
+		fprintf(counts, "%u %d %" PRIx64 " %" PRIu64 " %" PRIu64 "\n",
+			tid, cpu, end, instructions, cycles);
 }
 
 void truth__mapping(int tid, u64 time, const struct mapping *map)
@@ -90,8 +99,11 @@ static void write_sample(const struct sample *sample, FILE *truth, FILE *calls, 
 	snprintf(key, sizeof(key), "%u %" PRIu64 " %" PRIx64, sample->tid, sample->time, sample->ip);
 
 	fprintf(truth, "%s %" PRIu64, key, sample->count - first);
-	vec_for_each(branch, &sample->branches)
+	vec_for_each(branch, &sample->branches) {
 		fprintf(truth, " %" PRIx64 "/%" PRIx64, branch->from, branch->to);
+		if (opt.cycle_counts)
+			fprintf(truth, "/%" PRIu64, branch->cycles);
+	}
 	fputc('\n', truth);
 
 	fputs(key, calls);
@@ -122,4 +134,6 @@ void truth__close(void)
 	xfclose(maps);
 	if (path)
 		xfclose(path);
+	if (counts)
+		xfclose(counts);
 }
