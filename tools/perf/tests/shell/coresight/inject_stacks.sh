@@ -75,6 +75,22 @@ inject c --drop-callchains
 cs_stacks out --itrace=L | cs_python check stacks c
 [[ $(attribute cycles sample_type) != *CALLCHAIN* ]] || cs_fail "the call chains are still there"
 
+echo "Samples with empty stacks can be dropped"
+cs_record p --period 701 --resume-period 2503 --instructions 2e5 mix
+cs_stacks p --itrace=L >all
+grep 0x all >full
+(($(wc -l <full) < $(wc -l <all))) || cs_fail "no stack is empty"
+inject p --itrace=L --strip --drop-empty-stacks
+cs_stacks out | diff -b full -
+inject p --itrace=L --strip
+mv out.data kept.data
+inject kept --drop-empty-stacks
+cs_stacks out | diff -b full -
+inject p --drop-empty-stacks
+cs_equal "samples that have no stack" "$(wc -l <all)" "$(records out SAMPLE)"
+cs_refused inject kept --drop-empty-stacks --convert-callchain -o out.data
+cs_said kept "cannot be used"
+
 echo "With no trace, a chain is the sampled address"
 inject a --no-itrace
 mv out.data bare.data
