@@ -198,7 +198,12 @@ static int run(struct convert *convert, struct perf_session *session, const char
 int convert__perf2profiles(const char *input, const char *const dirs[NR_PROFILE_FORMATS],
 			   const struct perf_data_convert_opts *opts)
 {
-	struct perf_data data = { .mode = PERF_DATA_MODE_READ, .path = input, .force = opts->force };
+	struct perf_data data = {
+		.mode = PERF_DATA_MODE_READ,
+		.path = input,
+		.force = opts->force,
+		.decodes_trace = true,
+	};
 	struct convert convert = { .dirs = dirs, .force = opts->force };
 	struct itrace_synth_opts nothing = { .set = true };
 	struct perf_tool *tool = &convert.tool;
