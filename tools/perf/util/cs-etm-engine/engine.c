@@ -7,6 +7,7 @@
 #include "util/cs-etm-engine/load/load.h"
 #include "util/cs-etm-engine/load/records.h"
 #include "util/cs-etm-engine/output/attach.h"
+#include "util/cs-etm-engine/output/filter.h"
 #include "util/cs-etm-engine/output/profile/convert.h"
 #include "util/cs-etm-engine/output/profile/counter.h"
 #include "util/cs-etm-engine/output/synth.h"
@@ -20,7 +21,8 @@
 struct cs_engine {
 	struct cs_recording rec;
 	struct cs_cache cache;
-	struct cs_attach *attach;	/* NULL without L or G */
+	struct cs_filter filter;
+	struct cs_attach *attach;	/* NULL unless samples are placed */
 	struct cs_synth *synth;		/* NULL without i, y, b or e */
 	struct cs_counter *counter;	/* borrowed; NULL unless profiles are being made */
 	struct cs_resident resident;
@@ -80,11 +82,13 @@ static int start(struct cs_engine *engine, const struct cs_engine_params *params
 {
 	const struct itrace_synth_opts *opts = params->opts;
 	struct cs_counter *counter = cs_convert__counter(params->session);
+	bool places = opts->place_samples && has_trace_event(params);
 	int err;
 
 	cs_recording__init(&engine->rec, params->session);
 	cs_cache__init(&engine->cache, &engine->rec);
-	if (opts->dont_decode || (!attaches(opts) && !synthesizes(opts) && !counter))
+	cs_filter__init(&engine->filter, &engine->rec, opts);
+	if (opts->dont_decode || (!attaches(opts) && !places && !synthesizes(opts) && !counter))
 		return 0;
 
 	err = choose_back_end(&engine->cache.decoder) ?: cs_recording__load(&engine->rec, params);
@@ -92,13 +96,15 @@ static int start(struct cs_engine *engine, const struct cs_engine_params *params
 	if (err == -EINTR)
 		return 0;
 
-	if (!err && attaches(opts)) {
+	/* The user has not asked for places, so it is no error if the records cannot give them. */
+	places &= cs_clock__is_perfs(&engine->rec.clock) || engine->rec.aux_samples;
+	if (!err && (attaches(opts) || places)) {
 		err = cs_attach__check(&engine->rec, opts);
 		engine->attach = err ? NULL : cs_attach__new(&engine->cache, opts);
 		err = err ?: engine->attach ? 0 : -ENOMEM;
 	}
 	if (!err && synthesizes(opts)) {
-		engine->synth = cs_synth__new(&engine->cache, params);
+		engine->synth = cs_synth__new(&engine->cache, &engine->filter, params);
 		err = engine->synth ? 0 : -ENOMEM;
 	}
 	if (!err && counter) {
@@ -174,7 +180,9 @@ int cs_engine__event(struct cs_engine *engine, union perf_event *event,
 			cs_synth__thread_exit(engine->synth, event->fork.tid);
 	}
 	if (!err && engine->attach && event->header.type == PERF_RECORD_SAMPLE)
-		err = cs_attach__sample(engine->attach, sample);
+		err = cs_attach__sample(engine->attach, sample,
+					cs_filter__passes(&engine->filter, sample->time, sample->cpu,
+							  sample->pid, sample->tid));
 	if (!err && engine->counter && event->header.type == PERF_RECORD_SAMPLE)
 		err = cs_counter__sample(engine->counter, sample);
 	return explain(err);

@@ -120,7 +120,8 @@ int cs_recording__load(struct cs_recording *rec, const struct cs_engine_params *
 	      cs_segments__build(&segments, rec, &sideband) ?:
 	      cs_index__build(rec, &segments) ?:
 	      cs_flicker__look(rec) ?:
-	      cs_fit__run(rec, &sideband, opts->add_last_branch || opts->add_callchain) ?:
+	      cs_fit__run(rec, &sideband, opts->add_last_branch || opts->add_callchain ||
+					  opts->place_samples) ?:
 	      date_streams(rec) ?:
 	      cs_switches__replay(rec, &sideband) ?:
 	      cs_gaps__find(rec, &sideband);

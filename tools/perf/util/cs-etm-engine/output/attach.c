@@ -25,6 +25,7 @@
  * @chains: the threads' call stacks.
  * @nr_branches: how many a sample gets; 0 without L.
  * @nr_calls: how long its call chain may be; 0 without G.
+ * @only_places: there is neither. Samples whose IP is 0 get their address.
  * @stacks: the sample's, and one to compare with it.
  * @callchains: likewise.
  * @unplaceable: the events that have been named as such.
@@ -38,6 +39,7 @@ struct cs_attach {
 	struct cs_callchains chains;
 	size_t nr_branches;
 	size_t nr_calls;
+	bool only_places;
 	struct branch_stack *stacks[2];
 	struct ip_callchain *callchains[2];
 	struct hashmap unplaceable;
@@ -94,9 +96,10 @@ struct cs_attach *cs_attach__new(struct cs_cache *cache, const struct itrace_syn
 	cs_callchains__init(&attach->chains, cache);
 	attach->nr_branches = opts->add_last_branch ? opts->last_branch_sz : 0;
 	attach->nr_calls = opts->add_callchain ? opts->callchain_sz : 0;
+	attach->only_places = !attach->nr_branches && !attach->nr_calls;
 
 	for (size_t i = 0; i < ARRAY_SIZE(attach->stacks); i++) {
-		attach->stacks[i] = cs_branch_stack__new(attach->nr_branches);
+		attach->stacks[i] = cs_branch_stack__new(attach->nr_branches ?: 1);
 		attach->callchains[i] = cs_callchain__new(attach->nr_calls);
 		if (!attach->stacks[i] || !attach->callchains[i]) {
 			cs_attach__delete(attach);
@@ -104,7 +107,8 @@ struct cs_attach *cs_attach__new(struct cs_cache *cache, const struct itrace_syn
 		}
 	}
 	prepare_events(attach, cache);
-	if (!opts->add_callchain && !opts->instructions && !opts->branches && !opts->errors)
+	if (!opts->add_callchain && !opts->instructions && !opts->cycles && !opts->branches &&
+	    !opts->errors)
 		cache->code.tail = attach->nr_branches ?: 1;
 	return attach;
 }
@@ -147,12 +151,12 @@ static enum cs_reason fill_branches(struct cs_attach *attach, enum cs_scope scop
 	enum cs_reason cut;
 
 	cut = cs_branches__collect(attach->placer.cache, &point, scope, now, stack,
-				   attach->nr_branches);
+				   attach->nr_branches ?: 1);
 
 	for (size_t i = 1; i < attach->placer.nr; i++) {
 		point = candidate(attach, i);
 		cs_branches__collect(attach->placer.cache, &point, scope, now, other,
-				     attach->nr_branches);
+				     attach->nr_branches ?: 1);
 		if (!cs_branch_stack__agree(stack, other)) {
 			stack->nr = 0;
 			return CS_REASON_AMBIGUOUS;
@@ -208,7 +212,8 @@ static enum cs_reason place(struct cs_attach *attach, const struct perf_sample *
 	if (!cs_trigger__init(&trigger, sample) ||
 	    (trigger.from_user && sample->ip && sample->cpumode == PERF_RECORD_MISC_KERNEL &&
 	     (scope & CS_SCOPE_KERNEL))) {
-		name_unplaceable(attach, sample->evsel);
+		if (!attach->placer.skim)
+			name_unplaceable(attach, sample->evsel);
 		return CS_REASON_NO_TRIGGER;
 	}
 
@@ -256,7 +261,7 @@ static bool is_past_the_end(const struct cs_recording *rec, const struct perf_sa
 		      rec->cpu_wide;
 }
 
-int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
+int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample, bool wanted)
 {
 	enum cs_scope scope = attach->rec->scope & cs_scope__of_event(&sample->evsel->core.attr);
 	bool wants_branches = attach->nr_branches && !sample->branch_stack;
@@ -268,16 +273,17 @@ int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
 	enum cs_reason lack;
 	int err = 0;
 
-	if (!wants_branches && !wants_calls)
+	if (!wants_branches && !wants_calls && !attach->only_places)
 		return 0;
 
+	attach->placer.skim = !wanted || (attach->only_places && sample->ip);
 	sample->cpu = cs_rings__cpu(attach->rec->session->evlist, sample);
 	lack = place(attach, sample, scope);
 	placed = attach->placer.nr && same_address(&attach->placer);
 	stack->nr = 0;
 	chain->nr = 0;
 
-	if (wants_branches && attach->placer.nr)
+	if ((wants_branches || (attach->only_places && !placed)) && attach->placer.nr)
 		lack = fill_branches(attach, scope, cs_clock__record_time(&attach->rec->clock, sample));
 	else if (attach->placer.nr && !placed)
 		lack = CS_REASON_AMBIGUOUS;
@@ -298,8 +304,10 @@ int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample)
 		sample->callchain = chain;
 	}
 
-	attach->counts.of[is_past_the_end(attach->rec, sample, lack) ? CS_REASON_UNSAVED : lack]++;
-	attach->any_sample = true;
+	if (is_past_the_end(attach->rec, sample, lack))
+		lack = CS_REASON_UNSAVED;
+	attach->counts.of[lack] += !attach->placer.skim;
+	attach->any_sample |= !attach->placer.skim && !attach->only_places;
 	attach->any_placed |= stack->nr || (wants_calls && placed);
 	sample->cpu = recorded_cpu;
 	return err ?: attach->placer.cache->err;
@@ -318,5 +326,6 @@ void cs_attach__summarize(const struct cs_attach *attach)
 			    "  Record with pause and resume (aux-action) instead.\n");
 
 	cs_counts__warn_lacking(&attach->counts,
+				attach->only_places ? "address for their IP of 0" :
 				attach->nr_branches ? "branch history" : "call chain");
 }

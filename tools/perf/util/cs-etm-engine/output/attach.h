@@ -21,8 +21,11 @@ int cs_attach__check(const struct cs_recording *rec, const struct itrace_synth_o
 struct cs_attach *cs_attach__new(struct cs_cache *cache, const struct itrace_synth_opts *opts);
 void cs_attach__delete(struct cs_attach *attach);
 
-/* What this adds to @sample lasts until the next call. */
-int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample);
+/*
+ * What this adds to @sample lasts until the next call. Call it for every sample, since each
+ * helps to place the next. One that is not @wanted gets an empty history, and is not counted.
+ */
+int cs_attach__sample(struct cs_attach *attach, struct perf_sample *sample, bool wanted);
 
 void cs_attach__thread_exit(struct cs_attach *attach, pid_t tid);
 

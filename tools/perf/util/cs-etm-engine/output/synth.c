@@ -1,28 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
+#include <linux/rbtree.h>
 #include <linux/zalloc.h>
 
 #include "ui/progress.h"
 #include "util/session.h"
+#include "seek.h"
 #include "synth.h"
-#include "track.h"
+
+/* A track, with its goal for cs_track__seek() and its place in line. */
+struct player {
+	struct cs_track track;
+	const struct cs_track_chunk *goal;
+	struct rb_node node;
+};
 
 /**
  * struct cs_synth - the state for a session.
  * @emitter: makes the events.
+ * @filter: which of them are wanted.
  * @chunks: all of them, track by track.
- * @tracks: the tracks.
- * @heap: those that are not done, the earliest on top.
+ * @players: the tracks.
+ * @line: those that are not done, the earliest first.
  * @started: they have been put there.
- * @progress: in chunks, while the rest is delivered at the end.
+ * @played: the chunks that were not skipped.
+ * @progress: in chunks.
  */
 struct cs_synth {
 	struct cs_emitter emitter;
+	const struct cs_filter *filter;
 	DECLARE_ETM_ARRAY(chunks, struct cs_track_chunk);
-	DECLARE_ETM_ARRAY(tracks, struct cs_track);
-	struct auxtrace_heap heap;
+	DECLARE_ETM_ARRAY(players, struct player);
+	struct rb_root_cached line;
 	bool started;
-	struct ui_progress *progress;
+	size_t played;
+	struct ui_progress progress;
 };
 
 static int compare_chunks(const void *left, const void *right)
@@ -59,18 +71,19 @@ static int list_chunks(struct cs_synth *synth, const struct cs_recording *rec)
 static int make_tracks(struct cs_synth *synth)
 {
 	etm_array__for_each(&synth->chunks, chunk) {
-		struct cs_track *track = etm_array__last(&synth->tracks);
-		struct cs_track new = { .emitter = &synth->emitter, .chunks = chunk };
+		struct player *last = etm_array__last(&synth->players);
+		struct player new = { .track = { .emitter = &synth->emitter, .chunks = chunk } };
 
-		if ((!track || track->chunks->key != chunk->key) &&
-		    etm_array__add(&synth->tracks, new))
+		if ((!last || last->track.chunks->key != chunk->key) &&
+		    etm_array__add(&synth->players, new))
 			return -ENOMEM;
-		etm_array__last(&synth->tracks)->end = chunk + 1;
+		etm_array__last(&synth->players)->track.end = chunk + 1;
 	}
 	return 0;
 }
 
-struct cs_synth *cs_synth__new(struct cs_cache *cache, const struct cs_engine_params *params)
+struct cs_synth *cs_synth__new(struct cs_cache *cache, const struct cs_filter *filter,
+			       const struct cs_engine_params *params)
 {
 	struct cs_synth *synth = zalloc(sizeof(*synth));
 
@@ -84,6 +97,7 @@ struct cs_synth *cs_synth__new(struct cs_cache *cache, const struct cs_engine_pa
 	}
 	/* As in the rest of CoreSight's decoding, any unit of the period means instructions. */
 	synth->emitter.opts.period = synth->emitter.opts.period ?: 1;
+	synth->filter = filter;
 	cache->code.need_kernel = true;
 	return synth;
 }
@@ -95,28 +109,63 @@ void cs_synth__delete(struct cs_synth *synth)
 
 	cs_emitter__exit(&synth->emitter);
 	etm_array__free(&synth->chunks);
-	etm_array__free(&synth->tracks);
-	auxtrace_heap__free(&synth->heap);
+	etm_array__free(&synth->players);
 	free(synth);
 }
 
-/* Play @track for as long as it is the earliest and is due, then put it back in line. */
-static int play(struct cs_synth *synth, struct cs_track *track, u64 time)
+/* Ties go to the first track, so that the order does not depend on what has been skipped. */
+static bool goes_before(struct rb_node *left, const struct rb_node *right)
 {
-	u64 rival = synth->heap.heap_cnt ? synth->heap.heap_array[0].ordinal : ~0ULL;
+	const struct player *a = rb_entry(left, struct player, node);
+	const struct player *b = rb_entry(right, struct player, node);
+
+	return a->track.order < b->track.order || (a->track.order == b->track.order && a < b);
+}
+
+static bool is_muted(const struct cs_synth *synth, const struct cs_track *track)
+{
+	return track->stop != CS_TRACK_NEW &&
+	       !cs_filter__passes(synth->filter, track->origin.time, track->run.stream->cpu->nr,
+				  track->origin.pid, track->run.tid);
+}
+
+static int step(struct cs_synth *synth, struct player *player)
+{
+	struct cs_track *track = &player->track;
+	const struct cs_track_chunk *before = track->chunks;
+	bool filtered = cs_filter__is_set(synth->filter), fresh = track->stop == CS_TRACK_NEW;
+	int err = filtered && fresh ? cs_track__seek(track, synth->filter, &player->goal) : 0;
+
+	if (!err && (!fresh || track->stop == CS_TRACK_NEW)) {
+		synth->emitter.muted = filtered && is_muted(synth, track);
+		err = cs_track__step(track);
+	}
+	if (track->chunks == before && !fresh)
+		return err;
+
+	if (!err && filtered && track->stop != CS_TRACK_DONE)
+		err = cs_track__seek(track, synth->filter, &player->goal);
+	synth->played += track->stop != CS_TRACK_DONE;
+	ui_progress__update(&synth->progress, track->chunks - before);
+	return err;
+}
+
+/* Play @player for as long as it is the earliest and is due, then put it back in line. */
+static int play(struct cs_synth *synth, struct player *player, u64 time)
+{
+	const struct cs_track *track = &player->track;
 	int err;
 
 	do {
-		const struct cs_track_chunk *before = track->chunks;
-
-		err = cs_track__step(track);
-		if (synth->progress && track->chunks != before)
-			ui_progress__update(synth->progress, track->chunks - before);
+		err = step(synth, player);
 		if (err || track->stop == CS_TRACK_DONE)
 			return err;
-	} while (track->order <= rival && track->due < time && !session_done());
+	} while (track->due < time && !session_done() &&
+		 (RB_EMPTY_ROOT(&synth->line.rb_root) ||
+		  goes_before(&player->node, rb_first_cached(&synth->line))));
 
-	return auxtrace_heap__add(&synth->heap, track - synth->tracks.at, track->order);
+	rb_add_cached(&player->node, &synth->line, goes_before);
+	return 0;
 }
 
 int cs_synth__until(struct cs_synth *synth, u64 time)
@@ -124,36 +173,31 @@ int cs_synth__until(struct cs_synth *synth, u64 time)
 	int err = 0;
 
 	/* Not sooner, because the records without a time describe the kernel's code. */
-	for (size_t i = 0; !synth->started && !err && i < synth->tracks.nr; i++)
-		err = play(synth, &synth->tracks.at[i], 0);
-	synth->started = true;
+	if (!synth->started) {
+		synth->started = true;
+		ui_progress__init(&synth->progress, synth->chunks.nr ?: 1,
+				  "Decoding CoreSight trace...");
+		etm_array__for_each(&synth->players, player)
+			err = err ?: play(synth, player, 0);
+	}
 
-	while (!err && synth->heap.heap_cnt && !session_done()) {
-		struct cs_track *track = &synth->tracks.at[synth->heap.heap_array[0].queue_nr];
+	while (!err && !RB_EMPTY_ROOT(&synth->line.rb_root) && !session_done()) {
+		struct player *player = rb_entry(rb_first_cached(&synth->line), struct player, node);
 
-		if (track->due >= time && time != CS_TIME_MAX)
+		if (player->track.due >= time && time != CS_TIME_MAX)
 			break;
-		auxtrace_heap__pop(&synth->heap);
-		err = play(synth, track, time);
+		rb_erase_cached(&player->node, &synth->line);
+		err = play(synth, player, time);
 	}
 	return err;
 }
 
 int cs_synth__finish(struct cs_synth *synth)
 {
-	struct ui_progress progress;
-	u64 left = 0;
-	int err;
+	int err = cs_synth__until(synth, CS_TIME_MAX);
 
-	etm_array__for_each(&synth->tracks, track)
-		left += track->end - track->chunks;
-
-	ui_progress__init(&progress, left ?: 1, "Decoding CoreSight trace...");
-	synth->progress = &progress;
-	err = cs_synth__until(synth, CS_TIME_MAX);
-	synth->progress = NULL;
 	ui_progress__finish();
-
+	pr_debug(CS_PREFIX "Played %zu of %zu chunks.\n", synth->played, synth->chunks.nr);
 	cs_emitter__summarize(&synth->emitter);
 	return err;
 }

@@ -11,10 +11,12 @@
 
 struct cs_engine_params;
 struct cs_cache;
+struct cs_filter;
 struct cs_synth;
 
-/* The recording must be loaded. */
-struct cs_synth *cs_synth__new(struct cs_cache *cache, const struct cs_engine_params *params);
+/* The recording must be loaded. Only the events that pass @filter are delivered. */
+struct cs_synth *cs_synth__new(struct cs_cache *cache, const struct cs_filter *filter,
+			       const struct cs_engine_params *params);
 void cs_synth__delete(struct cs_synth *synth);
 
 /* Deliver what happened before the record at @time. */
