@@ -137,6 +137,8 @@ enum cs_reason cs_branches__collect(struct cs_cache *cache, const struct cs_poin
 			     &laps);
 		run = *earlier;
 	}
+	if (laps.entry && !changed)
+		cs_laps__finish(&laps, cache, scope, &run);
 	if (stack->nr == size)
 		return CS_REASON_NONE;
 	return changed ? CS_REASON_CODE_CHANGED : CS_REASON_TOO_FAR;

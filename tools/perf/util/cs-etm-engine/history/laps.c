@@ -4,6 +4,9 @@
 #include "util/branch.h"
 #include "laps.h"
 
+/* What an entry can hold. */
+#define MAX_CYCLES	USHRT_MAX
+
 static void pass_count(struct cs_laps *laps, const struct etm_count *count)
 {
 	laps->cycles += count->cycles;
@@ -15,8 +18,7 @@ static void pass_count(struct cs_laps *laps, const struct etm_count *count)
 static void pass_branch(struct cs_laps *laps, struct branch_entry *entry,
 			const struct etm_count *count)
 {
-	/* The field has 16 bits. */
-	if (count && laps->entry && laps->cycles <= USHRT_MAX)
+	if (count && laps->entry && laps->cycles <= MAX_CYCLES)
 		laps->entry->flags.cycles = laps->cycles;
 
 	*laps = (struct cs_laps){ .entry = count ? entry : NULL };
@@ -57,31 +59,60 @@ void cs_laps__branches(struct cs_laps *laps, const struct etm_path *path, const 
 		pass_count(laps, &counts[--next]);
 }
 
-/* The unit also counts what a link passes over: the kernel, other threads, time off the CPU. */
-static bool is_direct(struct cs_cache *cache, const struct cs_run *earlier, const struct cs_run *run)
+/* @entry is that of the exception that ends @run, or NULL beyond the stack's end. */
+static void pass_exception(struct cs_laps *laps, struct cs_cache *cache, const struct cs_run *run,
+			   struct branch_entry *entry)
 {
-	struct cs_run before = *run;
+	const struct etm_path *path = cs_run__path(run, cache);
+	const struct etm_count *counts = path->counts.at;
+	size_t end = etm_bisect(i, 0, path->counts.nr, counts[i].run <= run->index);
 
-	return cs_run__previous(&before, cache) && before.chunk == earlier->chunk &&
-	       before.index == earlier->index && cs_link__seam(cache, earlier, run) != CS_SEAM_BREAK;
+	pass_branch(laps, entry, end && counts[end - 1].run == run->index &&
+		    counts[end - 1].place == ETM_COUNT_AT_EXCEPTION ? &counts[end - 1] : NULL);
+}
+
+/* Set @before to the run that the unit traced before @run, and say how they meet. */
+static enum cs_seam look_back(struct cs_cache *cache, const struct cs_run *run,
+			      struct cs_run *before)
+{
+	*before = *run;
+	if (!cs_run__previous(before, cache) || before->tid != run->tid)
+		return CS_SEAM_BREAK;
+	return cs_link__seam(cache, before, run);
 }
 
 void cs_laps__link(struct cs_laps *laps, struct cs_cache *cache, const struct cs_run *run,
 		   const struct cs_link *link, struct branch_entry *entry)
 {
 	const struct cs_run *earlier = &link->earlier;
-	const struct etm_count *counts;
-	const struct etm_path *path;
-	size_t end;
+	struct cs_run before;
 
-	if (laps->entry && !is_direct(cache, earlier, run))
+	/* The unit also counts what a link passes over: the kernel, and other threads. */
+	if (laps->entry && (look_back(cache, run, &before) == CS_SEAM_BREAK ||
+			    before.stream != earlier->stream || before.chunk != earlier->chunk ||
+			    before.index != earlier->index))
 		laps->entry = NULL;
-	if (!link->vector)
-		return;
+	if (link->vector)
+		pass_exception(laps, cache, earlier, entry);
+}
 
-	path = cs_run__path(earlier, cache);
-	counts = path->counts.at;
-	end = etm_bisect(i, 0, path->counts.nr, counts[i].run <= earlier->index);
-	pass_branch(laps, entry, end && counts[end - 1].run == earlier->index &&
-		    counts[end - 1].place == ETM_COUNT_AT_EXCEPTION ? &counts[end - 1] : NULL);
+void cs_laps__finish(struct cs_laps *laps, struct cs_cache *cache, enum cs_scope scope,
+		     const struct cs_run *oldest)
+{
+	struct cs_run run = *oldest, before;
+
+	for (; laps->entry && laps->cycles <= MAX_CYCLES; run = before) {
+		enum cs_seam seam = look_back(cache, &run, &before);
+		const struct etm_path *path;
+
+		if (seam == CS_SEAM_BREAK || !(cs_run__scope(&before) & scope))
+			return;
+		if (seam == CS_SEAM_VECTOR)
+			pass_exception(laps, cache, &before, NULL);
+
+		path = cs_run__path(&before, cache);
+		if (cache->err)
+			return;
+		cs_laps__branches(laps, path, &before, before.etm.end_branch, NULL, 0);
+	}
 }

@@ -30,4 +30,8 @@ void cs_laps__branches(struct cs_laps *laps, const struct etm_path *path, const 
 void cs_laps__link(struct cs_laps *laps, struct cs_cache *cache, const struct cs_run *run,
 		   const struct cs_link *link, struct branch_entry *entry);
 
+/* The stack is full, and ends in @oldest. Its last entry's cycles may have begun before. */
+void cs_laps__finish(struct cs_laps *laps, struct cs_cache *cache, enum cs_scope scope,
+		     const struct cs_run *oldest);
+
 #endif /* __PERF_CS_LAPS_H */
