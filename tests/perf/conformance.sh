@@ -57,4 +57,29 @@ test_simpleperf_files() {
 	done
 }
 
+# The count of each instruction, since simpleperf also ends a range at a branch not taken. It
+# gives the return at 0x1088 no target.
+autofdo_facts() {
+	local first last count at
+
+	grep '^//' "$1"
+	sed -n '/->/{s/^1088->[0-9a-f]*/1088->0/;p}' "$1"
+	grep -E '^\w+-\w+:' "$1" | while IFS=-: read -r first last count; do
+		for ((at = 0x$first; at <= 0x$last; at += 4)); do
+			echo "$at $count"
+		done
+	done | awk '{ n[$1] += $2 } END { for (at in n) print at, n[at] }' | sort
+}
+
+test_autofdo_text_of_simpleperf_files() {
+	local file
+
+	for file in formatted raw; do
+		"$perf" data convert -i "$suite/simpleperf/$file.data" --symfs "$suite/symfs" \
+			--to-autofdo "$file"
+		diff <(autofdo_facts "$suite/simpleperf/loop.counts") \
+			<(autofdo_facts "$file/etm_test_loop.autofdo")
+	done
+}
+
 run_tests

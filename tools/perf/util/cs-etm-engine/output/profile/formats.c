@@ -66,7 +66,11 @@ void cs_format__autofdo(FILE *out, const struct cs_binary *binary)
 			   branches[i].last == CS_OUTSIDE ? 0 : branches[i].last, branches[i].count);
 
 	if (build_id__is_defined(&binary->file->id)) {
-		build_id__snprintf(&binary->file->id, text, sizeof(text));
+		struct build_id padded = { .size = BUILD_ID_SIZE };
+
+		/* simpleperf, whose format this is, gives every ID the full length. */
+		memcpy(padded.data, binary->file->id.data, binary->file->id.size);
+		build_id__snprintf(&padded, text, sizeof(text));
 		fprintf(out, "// build_id: 0x%s\n", text);
 	}
 	fprintf(out, "// %s\n\n", cs_printable(text, sizeof(text), binary->name));
