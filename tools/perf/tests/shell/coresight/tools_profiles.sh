@@ -55,11 +55,19 @@ exact kernel /vmlinux --split $((returns + returns / 10))
 test "$(total kernel.out/driver.ko.bolt)" -gt 0
 
 echo "Trace that two AUX samples share is counted once"
-cs_record samples --path --instructions 1e5 --aux-sample 8192 --sync-period 128 --period 2003 text
+cs_record samples --path --instructions 6e5 --aux-sample 16384 --sync-period 1024 --period 2003 \
+	--timestamp 1 --cpus 1 --tick 1e9 --blocking 0 --zero-ip 0 text
 convert samples
-traced=$(grep -Ec ' (jcc|i?jmp|i?call|return)$' samples.path)
-counted=$(awk '$1 + 0 { n += $1 } END { print n }' samples.err)
-((counted > traced / 3 && counted <= traced)) || cs_fail "$counted of $traced branches"
+# Between them, the samples hold all that ran before the last.
+read -r _ _ last _ < <(tail -n 1 samples.samples)
+sed -i "$(grep -n " $last [0-9a-f]* irq$" samples.path | tail -n 1 | cut -d: -f1)q" samples.path
+exact samples /usr/bin/text --split 3
+exact samples /lib/libc.so.6 --split 3
+
+echo "A pipe"
+cs_python damage pipe trbe piped
+perf data convert -i - --symfs "$PWD/symfs" --to-{bolt,llvm,autofdo}=piped.out < <(cat piped.data)
+diff -r trbe.out piped.out
 
 echo "Two halves of the time add up"
 middle=$(cs_perf script trbe --no-itrace --ns -F time | tr -d ' :' |

@@ -17,13 +17,7 @@
 /* Exceptions nest only a few deep, but each preempted thread leaves a range behind. */
 #define MAX_SUSPENDED	64
 
-/* Two samples that share no more bytes than this share no sync point with its address. */
-#define MAX_COINCIDENCE	16
-
-struct excerpt {
-	size_t size;
-	u8 bytes[];
-};
+static int count_excerpt(void *data, struct cs_stream *stream, size_t nr_chunks);
 
 /* A cs_digest_t. Returns the first branch that it has not counted, those that open a run aside. */
 static size_t count_ahead(void *data, unsigned int thread, struct cs_stream *stream, size_t chunk,
@@ -55,7 +49,7 @@ int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache)
 	cache->code.need_kernel = true;
 	cache->code.tail = 0;
 	cs_binaries__init(&counter->binaries, &cache->code);
-	cs_hashmap__init(&counter->excerpts);
+	cs_excerpts__init(&counter->excerpts, cache->rec, count_excerpt, counter);
 	etm_array__for_each(&cache->rec->cpus, cpu)
 		counter->buffered |= !!(*cpu)->stream.chunks.nr;
 	return cs_edges__init(&counter->edges, &counter->binaries);
@@ -64,7 +58,7 @@ int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache)
 void cs_counter__exit(struct cs_counter *counter)
 {
 	cs_edges__exit(&counter->edges);
-	cs_hashmap__exit(&counter->excerpts);
+	cs_excerpts__exit(&counter->excerpts);
 	etm_array__free(&counter->suspended);
 	cs_binaries__exit(&counter->binaries);
 }
@@ -215,7 +209,7 @@ static void count_gap(struct cs_counter *counter, const struct cs_run *run)
 		cs_edges__binary(&counter->edges, run, run->etm.end)->gaps[reason]++;
 }
 
-static void count_stream(struct cs_counter *counter, struct cs_stream *stream,
+static void count_stream(struct cs_counter *counter, struct cs_stream *stream, size_t nr_chunks,
 			 struct ui_progress *progress)
 {
 	struct cs_cache *cache = counter->cache;
@@ -223,8 +217,7 @@ static void count_stream(struct cs_counter *counter, struct cs_stream *stream,
 	struct cs_open_range open = {};
 	bool returned = false;
 
-	for (size_t chunk = 0; chunk < stream->chunks.nr && !failure(counter) && !session_done();
-	     chunk++) {
+	for (size_t chunk = 0; chunk < nr_chunks && !failure(counter) && !session_done(); chunk++) {
 		size_t done = cs_ahead__reach(&cache->ahead, stream, chunk);
 
 		for (size_t i = 0; cs_run__load(&run, cache, stream, chunk, i); i++, before = run) {
@@ -253,58 +246,20 @@ static void count_stream(struct cs_counter *counter, struct cs_stream *stream,
 	}
 }
 
-/* Samples that come close together copy some of the same bytes. Returns how many may be so. */
-static size_t find_overlap(struct cs_counter *counter, long buffer, const struct aux_sample *aux)
+static int count_excerpt(void *data, struct cs_stream *stream, size_t nr_chunks)
 {
-	struct excerpt *now = malloc(sizeof(*now) + aux->size), *before = NULL;
-	size_t overlap = 0, longest = MAX_COINCIDENCE;
+	struct cs_counter *counter = data;
 
-	if (!now || hashmap__set(&counter->excerpts, buffer, now, NULL, &before)) {
-		free(now);
-		counter->err = -ENOMEM;
-		return 0;
-	}
-	now->size = aux->size;
-	memcpy(now->bytes, aux->data, aux->size);
-
-	/* The padding in front differs, so look for the end of the earlier sample alone. */
-	for (size_t end = now->size; before && end > longest; end--) {
-		size_t same = 0, limit = min(end, before->size);
-
-		while (same < limit && now->bytes[end - 1 - same] == before->bytes[before->size - 1 - same])
-			same++;
-		if (same > longest) {
-			longest = same;
-			overlap = end;
-		}
-	}
-	free(before);
-	return overlap;
+	count_stream(counter, stream, nr_chunks, NULL);
+	cs_cache__forget(counter->cache, stream);
+	return failure(counter);
 }
 
 int cs_counter__sample(struct cs_counter *counter, const struct perf_sample *sample)
 {
-	struct cs_cache *cache = counter->cache;
-	const struct cs_recording *rec = cache->rec;
-	const struct aux_sample *aux = &sample->aux_sample;
-	u64 time = cs_clock__record_time(&rec->clock, sample);
-	struct cs_chunk like = { .ceiling = time ?: CS_TIME_MAX, .tid = sample->tid };
-	struct cs_stream stream = {};
-	size_t skip;
-
-	if (!aux->size || counter->buffered)
+	if (!sample->aux_sample.size || counter->buffered)
 		return 0;
-
-	stream.cpu = cs_recording__cpu(rec, sample->cpu) ?: cs_recording__cpu_of(rec, sample->tid, time) ?:
-		     rec->cpus.at[0];
-	skip = find_overlap(counter, rec->per_thread ? (long)sample->tid : stream.cpu->nr, aux);
-	counter->err = counter->err ?:
-		       cs_stream__borrow(&stream, aux->data + skip, aux->size - skip, like) ?:
-		       cs_dates__stream(&rec->clock, &stream);
-	count_stream(counter, &stream, NULL);
-	cs_cache__forget(cache, &stream);
-	etm_array__free(&stream.chunks);
-	return failure(counter);
+	return cs_excerpts__add(&counter->excerpts, sample);
 }
 
 static int add_pair(struct cs_pairs *pairs, u64 first, u64 last, u64 count)
@@ -388,9 +343,10 @@ int cs_counter__finish(struct cs_counter *counter)
 	ahead->digest = counter->nr_times ? NULL : count_ahead;
 	ahead->data = counter;
 	etm_array__for_each(&rec->cpus, cpu)
-		count_stream(counter, &(*cpu)->stream, &progress);
+		count_stream(counter, &(*cpu)->stream, (*cpu)->stream.chunks.nr, &progress);
 	cs_ahead__stop(ahead);
 	ui_progress__finish();
+	counter->err = counter->err ?: cs_excerpts__flush(&counter->excerpts);
 
 	cs_edges__gather(&counter->edges);
 	hashmap__for_each_entry(&counter->edges.all, entry, bucket) {

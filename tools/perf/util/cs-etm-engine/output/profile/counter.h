@@ -8,6 +8,7 @@
 #define __PERF_CS_COUNTER_H
 
 #include "edges.h"
+#include "excerpts.h"
 
 struct perf_sample;
 struct perf_time_interval;
@@ -27,7 +28,7 @@ struct cs_open_range {
  * @binaries: they get the results.
  * @edges: each range with the branch that ends it, and its count.
  * @suspended: the ranges of the kernel's code that exceptions have interrupted.
- * @excerpts: the last AUX sample from each buffer.
+ * @excerpts: the trace from AUX samples that is yet to be counted.
  * @buffered: there is trace outside samples.
  * @untimely: the branches that @times left out.
  * @err: memory ran out.
@@ -40,7 +41,7 @@ struct cs_counter {
 	struct cs_binaries binaries;
 	struct cs_edges edges;
 	DECLARE_ETM_ARRAY(suspended, struct cs_open_range);
-	struct hashmap excerpts;
+	struct cs_excerpts excerpts;
 	bool buffered;
 	u64 untimely;
 	int err;
@@ -50,7 +51,7 @@ struct cs_counter {
 int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache);
 void cs_counter__exit(struct cs_counter *counter);
 
-/* Count the trace inside @sample, if it has any. */
+/* Count the trace inside @sample, if it has any, now or later. */
 int cs_counter__sample(struct cs_counter *counter, const struct perf_sample *sample);
 
 /* Count the rest, and give each binary its ranges and branches. */
