@@ -12,7 +12,7 @@ SANITIZER_FLAGS := NO_LIBPYTHON=1 WERROR=0 \
 
 NEOVERSE_V2 := 0x00000000410fd4f0
 CONFORMANCE := ../shared/conformance
-CONSUMER_PACKAGES := clang-19 llvm-19 bolt-19 autofdo
+CONSUMER_PACKAGES := clang-19 llvm-19 bolt-19 autofdo gcc-11-aarch64-linux-gnu
 FUZZ_SECONDS ?= 900
 FUZZ_TARGETS ?= frames packets flow
 

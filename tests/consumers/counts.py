@@ -4,6 +4,8 @@
 flat     a sample profile as text: how often halve() and triple() ran
 context  the same, for each chain of callers
 bolt     a .fdata file: how often each branch other than a return was taken
+gcc      gcc's dump of the blocks that it optimised: how often halve() and triple() ran
+entries  a sample profile of any program: how often a branch led to each function
 """
 
 import argparse
@@ -32,9 +34,11 @@ class Program:
     def __init__(self, path, base):
         self.places = {}
         self.returns = set()
+        self.starts = {}
         listing = subprocess.check_output(["llvm-objdump", "-d", "--no-show-raw-insn", path],
                                           text=True)
         for start, name, body in re.findall(r"^(\w+) <(\w+)>:\n((?:.+\n)+)", listing, re.M):
+            self.starts[base + int(start, 16)] = name
             if name not in FUNCTIONS:
                 continue
             for at, mnemonic in re.findall(r"^ *(\w+):\s+(\S+)", body, re.M):
@@ -74,6 +78,20 @@ def true_bolt(program, samples):
                    and source not in program.returns)
 
 
+def true_entries(program, samples):
+    return Counter(program.starts[target] for sample in samples for _, target in stack(sample)
+                   if target in program.starts)
+
+
+def read_entries(text):
+    return {name: int(count) for name, count in re.findall(r"^(\w+):\d+:([1-9]\d*)$", text, re.M)}
+
+
+def read_gcc_dump(text):
+    first_blocks = re.findall(r"^;; Function (\w+) .*?<bb 2> \[count: (\d+)", text, re.M | re.S)
+    return {(name,): int(count) for name, count in first_blocks if name in CONTEXTS}
+
+
 def read_sample_profile(text):
     """The count of each leaf function's first line. Indents show the callers."""
     counts = {}
@@ -103,6 +121,8 @@ KINDS = {
     "flat": (true_flat, read_sample_profile),
     "context": (true_context, read_sample_profile),
     "bolt": (true_bolt, read_bolt_profile),
+    "gcc": (true_flat, read_gcc_dump),
+    "entries": (true_entries, read_entries),
 }
 
 
@@ -118,6 +138,8 @@ def main():
                         help="take the truth from what the emulated machine's score.py saved")
     parser.add_argument("--whole-path", action="store_true",
                         help="the profile is of every branch, and not of samples")
+    parser.add_argument("--runs", type=int, default=1,
+                        help="the profile is merged from this many such recordings")
     args = parser.parse_args()
 
     true_counts, read_profile = KINDS[args.kind]
@@ -131,6 +153,7 @@ def main():
         samples = [SimpleNamespace(ip=0, branches=taken[::-1], recoverable=len(taken))]
     else:
         samples = truth.samples(args.recording)
+    samples *= args.runs
     expected = dict(true_counts(program, samples))
     found = read_profile(args.profile.read_text())
 

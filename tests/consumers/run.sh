@@ -29,19 +29,26 @@ simulate() {
 
 	[[ $1 != *call-graph=fp* ]] || options+=(--call-chains)
 	cp -r "$CS_BUILD/symfs" .
+	[[ $1 != *cs_etm//k* ]] || options+=(--mode system-wide --trace k --tick 2000)
 	cp app symfs/usr/bin/
+	[ ! -e libapp.so ] || cp libapp.so symfs/usr/lib/
 	cs-sim capture "$PWD/symfs" app.program /usr/bin/app >expected-output
 	cs-sim record --symfs symfs --output perf "${options[@]}" app.program
 }
 
-# follow HEADING [SIMULATOR OPTION...]: runs the commands under that heading.
-follow() {
-	local sim_options=("${@:2}")
+# run_commands [SIMULATOR OPTION...]: those on standard input.
+run_commands() {
+	local sim_options=("$@")
 
-	commands_under "$1" >commands
-	cp "$TOP/tests/consumers/app.c" .
+	cat >commands
 	# shellcheck source=/dev/null
-	. ./commands 2>&1 | tee log
+	. ./commands </dev/null 2>&1 | tee log
+}
+
+# follow HEADING [SIMULATOR OPTION...]: runs the commands under that heading, and their result.
+follow() {
+	cp "$TOP/tests/consumers/app.c" .
+	commands_under "$1" | run_commands "${@:2}"
 	same "$(<expected-output)" "$(qemu-aarch64 -L symfs app.opt)"
 }
 
@@ -53,12 +60,12 @@ EXACT=(--path --period 0 --threads 1)
 ranges_in_plt() {
 	local start size kind first count total=0
 
-	read -r size start < <(llvm-objdump -h app | awk '$2 == ".plt" { print $3, $4 }')
+	read -r size start < <(llvm-objdump -h "$PROFILED" | awk '$2 == ".plt" { print $3, $4 }')
 	while read -r kind first _ count; do
 		if [[ $kind == F ]] && ((0x$first >= 0x$start && 0x$first < 0x$start + 0x$size)); then
 			total=$((total + count))
 		fi
-	done <counts/app.bolt
+	done <"counts/$PROFILED.bolt"
 	echo "$total"
 }
 
@@ -80,6 +87,56 @@ test_exact_autofdo() {
 	local COUNTS_FLAGS=(--whole-path)
 
 	follow "Every branch for AutoFDO" "${EXACT[@]}"
+	check_sample_profile flat
+}
+
+test_exact_gcc() {
+	local COUNTS_FLAGS=(--whole-path)
+
+	follow "Every branch for gcc" "${EXACT[@]}"
+	gcc-11 -O2 -gdwarf-4 -fauto-profile=app.gcov -fdump-tree-optimized=blocks.txt -c app.c
+	counts gcc blocks.txt
+}
+
+# All of the program, main() too, is in the library. Its own calls do not go through the PLT.
+test_exact_library() {
+	local COUNTS_FLAGS=(--whole-path) PROFILED=libapp.so APP_FLAGS=("-Wl,-Bsymbolic")
+
+	cp "$TOP/tests/consumers/app.c" lib.c
+	: >app.c
+	commands_under "A shared library" >page
+	sed '/^llvm-profgen/q' page | run_commands "${EXACT[@]}"
+	llvm-profdata merge --sample --text lib.prof -o lib.prof.txt
+	counts flat lib.prof.txt
+
+	sed '1,/^llvm-profgen/d' page | run_commands "${EXACT[@]}"
+	llvm-readelf -S libapp.so | grep -F .note.bolt_info
+	same "$(<expected-output)" "$(qemu-aarch64 -L symfs app)"
+	cp symfs/usr/lib/libapp.so .
+	grep -F "traces mismatching disassembled function contents: $(ranges_in_plt) " log
+	counts bolt lib.fdata
+}
+
+test_exact_merged() {
+	local COUNTS_FLAGS=(--whole-path --runs 2)
+
+	follow "Merging recordings" "${EXACT[@]}"
+	check_sample_profile flat
+	counts bolt app.fdata
+}
+
+test_exact_kernel() {
+	local COUNTS_FLAGS=(--whole-path) PROFILED=vmlinux
+
+	clang -O2 "$TOP/tests/consumers/app.c" -o app
+	cp "$CS_BUILD/symfs/vmlinux" .
+	commands_under "The kernel" | run_commands "${EXACT[@]}"
+	llvm-profdata merge --sample --text kernel.prof -o kernel.prof.txt
+	counts entries kernel.prof.txt
+}
+
+test_profgen_from_injected_windows() {
+	follow "From an injected file" "${WINDOWS[@]}"
 	check_sample_profile flat
 }
 

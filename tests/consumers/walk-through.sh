@@ -7,9 +7,14 @@
 PATH=/usr/lib/llvm-19/bin:$PATH
 APP_FLAGS=()
 COUNTS_FLAGS=()
+PROFILED=app
 
 clang() {
 	command clang --target=aarch64-linux-gnu "${APP_FLAGS[@]}" "$@"
+}
+
+gcc-11() {
+	aarch64-linux-gnu-gcc-11 "${APP_FLAGS[@]}" "$@"
 }
 
 # commands_under HEADING
@@ -20,14 +25,14 @@ commands_under() {
 		die "docs/pgo.md has no commands under \"$1\"."
 }
 
-# counts KIND PROFILE
+# counts KIND PROFILE: the profile is of the file PROFILED.
 counts() {
 	local base
 
 	base=$(perf script --no-itrace --show-mmap-events -F pid |
-		sed -n 's,.*MMAP2.*\[\(0x[0-9a-f]*\)(.*/app$,\1,p')
+		sed -n 's,.*MMAP2.*\[\(0x[0-9a-f]*\)(.*/'"$PROFILED"'$,\1,p')
 	PYTHONPATH=$TOP/tools/perf/tests/shell/coresight/lib python3 -B \
-		"$TOP/tests/consumers/counts.py" "${COUNTS_FLAGS[@]}" "$1" "$2" app perf "$base"
+		"$TOP/tests/consumers/counts.py" "${COUNTS_FLAGS[@]}" "$1" "$2" "$PROFILED" perf "${base:-0}"
 }
 
 # check_sample_profile flat|context
