@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Turns qemu-user's log into a program. The log names each piece of code that
- * qemu translates or runs, and the system calls that map files. The pieces end
- * at branches but also elsewhere, so they are joined up into blocks.
+ * qemu translates or runs, the registers, and the system calls that map files. The
+ * pieces end at branches but also elsewhere, so they are joined up into blocks.
  */
 #include <search.h>
 #include <sys/wait.h>
@@ -29,7 +29,10 @@ struct capture {
 	char *unfinished_call;
 	struct site *translating;
 	struct site *entered;	/* qemu may yet say that it did not run this */
+	u64 stack_pointer;	/* as that was entered */
 	u32 insns_left;		/* of the last block */
+
+	VEC(u64) stack_pointers;	/* for each step */
 };
 
 static void add_image(struct capture *c, struct image image)
@@ -97,6 +100,7 @@ static void finish_piece(struct capture *c)
 			site->block = program->blocks.nr;
 		}
 		vec_push(&program->steps, site->block - 1);
+		vec_push(&c->stack_pointers, c->stack_pointer);
 		c->insns_left = program->blocks.at[site->block - 1].insns;
 	}
 	if (site->address + c->insns_left * INSN_SIZE !=
@@ -137,6 +141,11 @@ static void read_line(struct capture *c, const char *name, const char *line)
 	if (!strncmp(line, "Trace 0:", 8)) {
 		finish_piece(c);
 		c->entered = find_site(c, strtoull(strchr(line, '/') + 1, NULL, 16));
+	} else if (!strncmp(line, "X29=", 4)) {
+		c->stack_pointer = strtoull(strrchr(line, '=') + 1, NULL, 16);
+	} else if (line[0] == 'X') {
+		/* The other registers are most of the log. */
+		return;
 	} else if (!strncmp(line, "Stopped execution", 17)) {
 		c->entered = NULL;
 	} else if (!strncmp(line, "start_code", 10)) {
@@ -178,7 +187,7 @@ static pid_t start_qemu(const char *root, char **argv, int log_fd)
 		"-R", "0x8000000000",
 		/* Otherwise it would find any arm64 libraries that the host has. */
 		"-E", "LD_LIBRARY_PATH=/lib:/usr/lib",
-		"-d", "in_asm,exec,nochain,page,strace", "-D", log, join(".", argv[0]), NULL
+		"-d", "in_asm,exec,cpu,nochain,page,strace", "-D", log, join(".", argv[0]), NULL
 	};
 	VEC(const char *) args = {};
 	pid_t pid = fork();
@@ -215,5 +224,6 @@ struct program *program__capture(const char *root, char **argv)
 	finish_piece(&c);
 	if (wait(&status) < 0 || status || !c.program->steps.nr)
 		die("%s failed under qemu", argv[0]);
+	program__find_callers(c.program, c.stack_pointers.at);
 	return c.program;
 }

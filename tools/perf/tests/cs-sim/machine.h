@@ -46,6 +46,7 @@ struct task {
 	const struct program *program;
 	struct cursor at;
 	struct cursor before_signal;	/* step 0 unless an injected handler is running */
+	size_t depth_before_signal;
 	size_t nr_mapped;
 	bool loops, must_exec, dead;
 	const struct program *next_exec;
@@ -56,6 +57,7 @@ struct task {
 	/* Return addresses. An exception pushes one too. */
 	VEC(struct frame) stack;
 	size_t user_depth;
+	u32 callers;	/* the program's name for the user frames */
 	u64 entry_branch;	/* the history's count when it entered the kernel */
 	struct history history;
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "program.h"
 
-#define MAGIC		0x31706d69736d7465ULL
+#define MAGIC		0x32706d69736d7465ULL
 #define PLACE_BITS	20
 
 struct file_header {
-	u64 magic, blocks, steps, mappings;
+	u64 magic, blocks, steps, callers, mappings;
 	struct span loop, handler;
 };
 
@@ -18,26 +18,19 @@ static u64 mix(u64 hash, u64 value)
 /* The longest span between two visits to one place: a block and its callers. */
 static struct span find_loop(const struct program *program)
 {
-	VEC(u64) callers = {};
 	struct { u64 hash, step; } *places = xzalloc(sizeof(*places) << PLACE_BITS), *place;
 	u64 settled = program->mappings.at[program->mappings.nr - 1].step;
 	struct span best = {};
 
-	vec_push(&callers, 1);
 	for (u64 step = 0; step < program->steps.nr; step++) {
 		const struct block *block = program__block(program, step);
-		u64 stack = callers.at[callers.nr - 1], hash = mix(stack, block->start);
+		u64 hash = mix(mix(1, program->stacks.at[step]), block->start);
 
 		place = &places[hash >> (64 - PLACE_BITS)];
 		if (step > settled && !place->hash)
 			*place = (typeof(*place)){ hash, step };
 		if (place->hash == hash && step - place->step > best.end - best.first)
 			best = (struct span){ place->step, step };
-
-		if (flow__is_call(block->flow))
-			vec_push(&callers, mix(stack, block__end(block)));
-		else if (block->flow == FLOW_RET && callers.nr > 1)
-			callers.nr--;
 	}
 	return best;
 }
@@ -65,14 +58,16 @@ static struct span find_handler(const struct program *program)
 void program__save(struct program *program, const char *name)
 {
 	struct file_header header = {
-		MAGIC, program->blocks.nr, program->steps.nr, program->mappings.nr,
-		find_loop(program), find_handler(program),
+		MAGIC, program->blocks.nr, program->steps.nr, program->callers.nr,
+		program->mappings.nr, find_loop(program), find_handler(program),
 	};
 	FILE *file = xfopen(name, "w");
 
 	fwrite(&header, sizeof(header), 1, file);
 	write_vec(file, &program->blocks);
 	write_vec(file, &program->steps);
+	write_vec(file, &program->callers);
+	write_vec(file, &program->stacks);
 	write_vec(file, &program->mappings);
 	xfclose(file);
 }
@@ -89,6 +84,8 @@ struct program *program__load(const char *name)
 	if (fread(&header, sizeof(header), 1, file) != 1 || header.magic != MAGIC ||
 	    !read_vec(file, &program->blocks, header.blocks) ||
 	    !read_vec(file, &program->steps, header.steps) ||
+	    !read_vec(file, &program->callers, header.callers) ||
+	    !read_vec(file, &program->stacks, header.steps) ||
 	    !read_vec(file, &program->mappings, header.mappings))
 		die("%s was not written by \"capture\"", name);
 	xfclose(file);

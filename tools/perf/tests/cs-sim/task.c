@@ -12,18 +12,38 @@
 
 static u32 next_tid = FIRST_PID;
 
+/* Makes the user frames, which are on top, those of the task's step. */
+static void follow_program(struct task *task, u64 branch)
+{
+	const struct caller *callers = task->program->callers.at;
+	u32 old = task->callers, new = task->program->stacks.at[task->at.step];
+	size_t top = task->stack.nr + callers[new].depth - callers[old].depth;
+
+	task->callers = new;
+	vec_reserve(&task->stack, callers[new].depth);
+	task->stack.nr = top;
+	while (old != new) {
+		if (callers[old].depth > callers[new].depth) {
+			old = callers[old].parent;
+		} else {
+			task->stack.at[--top] = (struct frame){ callers[new].address, branch };
+			new = callers[new].parent;
+		}
+	}
+}
+
 void task__follow_calls(struct task *task, const struct block *block, u64 next)
 {
-	if (flow__is_call(block->flow)) {
+	bool call = flow__is_call(block->flow);
+
+	if (!is_kernel_address(block->start)) {
+		/* The frames of another stack that it switches to are not seen being called. */
+		if (next)
+			follow_program(task, call ? task->history.count : 0);
+	} else if (call) {
 		vec_push(&task->stack, block__end(block), task->history.count);
 	} else if (block->flow >= FLOW_RET) {
-		/* longjmp() returns over several frames, and a signal handler to none. */
-		for (size_t i = task->stack.nr; i--;) {
-			if (task->stack.at[i].address == next) {
-				task->stack.nr = i;
-				break;
-			}
-		}
+		task->stack.nr--;
 	}
 }
 
@@ -99,6 +119,7 @@ static void spawn(struct cpu *cpu, struct task *child)
 	child->family = parent->family;
 	child->program = parent->program;
 	child->at = parent->at;
+	child->callers = parent->callers;
 	while (child->nr_mapped < parent->nr_mapped)
 		truth__mapping(child->tid, 0, &child->program->mappings.at[child->nr_mapped++]);
 	if (child->pid != parent->pid) {
@@ -128,7 +149,7 @@ static void do_exec(struct cpu *cpu)
 	task->must_exec = false;
 	task->exec_time = opt.forks ? NEVER : cpu->clock + random_about(4 * EXEC_AFTER_NS);
 	task->at = task->before_signal = (struct cursor){};
-	task->nr_mapped = task->user_depth = 0;
+	task->nr_mapped = task->user_depth = task->callers = 0;
 	task->stack.nr = 1;
 	cut_at_entry(task);
 	record__comm(cpu__origin(cpu), basename(task->program->mappings.at->name), true);
@@ -178,17 +199,25 @@ static void do_signals(struct task *task)
 	if (task->before_signal.step && task->at.step == handler->end && !task->at.done) {
 		task->at = task->before_signal;
 		task->before_signal.step = 0;
+		task->stack.nr = task->depth_before_signal;
 	} else if (opt.signals && handler->end && !task->step && task->at.step > handler->end &&
 		   one_in(opt.signals)) {
 		task->before_signal = task->at;
+		task->depth_before_signal = task->stack.nr;
+		/* If the program's own signal comes too, its handler has not begun, and has no frame. */
+		if (task->stack.nr <= task->user_depth)
+			vec_push(&task->stack, task__user_pc(task));
 		task->at = (struct cursor){ handler->first };
+	} else {
+		return;
 	}
+	task->callers = task->program->stacks.at[task->at.step];
 }
 
 void task__do_work(struct cpu *cpu)
 {
 	struct task *task = cpu->task;
-	struct frame *resume;
+	struct frame resume;
 
 	if (machine.stopping || task->at.step == task->program->steps.nr) {
 		machine.stopping = task->dead = true;
@@ -209,13 +238,18 @@ void task__do_work(struct cpu *cpu)
 			spawn(cpu, *child);
 		task->unborn.nr = 0;
 	}
-	do_signals(task);
 
-	resume = &task->stack.at[task->user_depth];
-	if (resume->address == task__user_pc(task))
+	/* Only the address to resume at lies on the user frames now. */
+	resume = task->stack.at[--task->stack.nr];
+	if (!task->before_signal.step)
+		follow_program(task, 0);
+	do_signals(task);
+	task->user_depth = task->stack.nr;
+	vec_push(&task->stack, task__user_pc(task), resume.branch);
+	if (resume.address == task__user_pc(task))
 		return;
+
 	/* Trace of the kernel shows the jump to a handler, but not what became of the stack. */
-	resume->address = task__user_pc(task);
 	if (!in_history(cpu->kernel_pc))
 		history__cut(&task->history);
 	vec_for_each(frame, &task->stack)
