@@ -2,7 +2,8 @@
 #
 # The tests, the demo and the benchmarks. All of them run on simulated recordings.
 
-SIM_PACKAGES := qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross binutils-aarch64-linux-gnu
+SIM_PACKAGES := qemu-user gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross \
+	binutils-aarch64-linux-gnu
 TEST_PACKAGES := $(SIM_PACKAGES) libopencsd-bin
 
 export CS_SIM_CACHE ?= $(BUILD)/sim

@@ -138,7 +138,7 @@ static void check_path(void *data, const struct etm_path *path)
 				 count->insns <= path->runs.at[count->run].end_insn);
 	}
 	check->sound &= branch == path->branches.nr &&
-			!etm_calls__follow(&check->calls, path->branches.at, branch);
+			!etm_calls__follow(&check->calls, path->branches.at, branch, NULL);
 }
 
 static u32 pick_insn(u8 bits)

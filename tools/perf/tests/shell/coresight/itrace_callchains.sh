@@ -22,8 +22,21 @@ try user-event --trace uk --threads 2 mix
 
 # After a gap there are only the calls seen since.
 try pause --period 2003 --resume-period 4513 --threads 3 mix
+cs_said pause 'call chains lack their outer frames: [0-9]+ follow a pause or another gap'
 try overflows --overflows 20000 mix
+cs_said overflows 'follow a pause or another gap'
 try exec --signals 10 --forks 1 --exec text mix
+cs_silent exec
+
+# The summary counts the chains that a wake-up cut. With a larger buffer there is none.
+try wake-ups --aux-size 65536 mix
+whole=$(cs_check_chains wake-ups | grep -oP '\d+(?= whole)')
+placed=$(grep -oP '\d+(?= call chains lack)' wake-ups.err)
+cs_said wake-ups " $((placed - whole)) of $placed call chains" \
+	" $((placed - whole)) follow lost trace" '-m,SIZE'
+try roomy --aux-size 1048576 mix
+cs_check_chains roomy --min-whole 100
+cs_silent roomy
 
 cs_chains trbe --itrace=G4 | cs_python check chains trbe --depth 4
 cs_chains trbe --itrace=G64L | cs_python check chains trbe
@@ -38,3 +51,4 @@ cs_record recorded --call-chains --period 2003 --resume-period 4513 --instructio
 cs_chains recorded --no-itrace >before
 cs_chains recorded --itrace=G >after
 cmp before after || cs_fail "--itrace=G changed recorded call chains"
+cs_silent recorded

@@ -7,7 +7,7 @@
 #ifndef __PERF_CS_CALLCHAIN_H
 #define __PERF_CS_CALLCHAIN_H
 
-#include "util/etm-decoder/calls.h"
+#include "util/cs-etm-engine/decode/sites.h"
 #include "link.h"
 
 struct ip_callchain;
@@ -18,6 +18,7 @@ struct cs_frames {
 	struct cs_run run;		/* its stream is NULL if there is no point yet */
 	u32 branch;
 	struct cs_run entry;		/* a whole kernel stack: the user run that it interrupted */
+	enum cs_reason cut;		/* why the calls before these were not seen */
 };
 
 /* One run's part in bringing a call stack up to date. */
@@ -25,14 +26,33 @@ struct cs_step {
 	struct cs_stream *stream;
 	u32 chunk;
 	u32 first_branch, end_branch;
-	u64 interrupted;		/* if it is a handler, the address to return to */
+	struct cs_site_scope scope;
+	enum {
+		CS_STEP_GOES_ON,
+		CS_STEP_EXCEPTION,	/* it is the handler of one, taken at @address */
+		CS_STEP_SIGNAL,		/* likewise, and @exception says of what kind */
+		CS_STEP_SIGRETURN,	/* it starts at @address, where that has led */
+	} entry:8;
+	u8 exception;
+	u64 address;
+};
+
+/* Why a chain ends before its outermost frame, though it has room for more. */
+enum cs_chain_end {
+	CS_CHAIN_COMPLETE,	/* it has every call since its thread's trace began */
+	CS_CHAIN_LOST,		/* the AUX buffer lost trace */
+	CS_CHAIN_GAP,		/* any other gap */
+	CS_CHAIN_JUMPED,	/* a switch of stacks, or a jump that leaves the frame in doubt */
+	CS_NR_CHAIN_ENDS,
 };
 
 struct cs_callchains {
 	struct cs_cache *cache;
+	struct cs_sites sites;
 	struct hashmap frames;
 	struct cs_frames scratch[2];
 	DECLARE_ETM_ARRAY(steps, struct cs_step);
+	enum cs_chain_end end;		/* of the chain that was last collected */
 };
 
 /* @chains is zeroed. */
@@ -51,5 +71,8 @@ struct ip_callchain *cs_callchain__new(size_t size);
  */
 int cs_callchains__collect(struct cs_callchains *chains, const struct cs_point *point,
 			   enum cs_scope scope, bool onward, struct ip_callchain *chain, size_t size);
+
+/* Set *@depth to the number of return addresses in that chain, were there room. */
+int cs_callchains__depth(struct cs_callchains *chains, const struct cs_point *point, size_t *depth);
 
 #endif /* __PERF_CS_CALLCHAIN_H */

@@ -16,6 +16,7 @@
 #include "util/sample.h"
 #include "util/session.h"
 #include "attach.h"
+#include "chain-ends.h"
 #include "counts.h"
 
 /**
@@ -32,6 +33,7 @@
  * @any_sample: some sample has wanted a history.
  * @any_placed: some sample has got one.
  * @counts: the samples that wanted a history, by why they got none.
+ * @ends: the call chains, by why they end.
  */
 struct cs_attach {
 	const struct cs_recording *rec;
@@ -46,6 +48,7 @@ struct cs_attach {
 	bool any_sample;
 	bool any_placed;
 	struct cs_counts counts;
+	struct cs_chain_ends ends;
 };
 
 static bool takes_samples(const struct cs_recording *rec, struct evsel *evsel)
@@ -174,6 +177,7 @@ static int fill_calls(struct cs_attach *attach, enum cs_scope scope)
 	struct cs_point point = candidate(attach, oldest);
 	int err = cs_callchains__collect(&attach->chains, &point, scope, true, chain, attach->nr_calls);
 
+	attach->ends.of[attach->chains.end]++;
 	for (size_t i = 0; !err && i < oldest; i++) {
 		u64 nr = 0;
 
@@ -328,4 +332,5 @@ void cs_attach__summarize(const struct cs_attach *attach)
 	cs_counts__warn_lacking(&attach->counts,
 				attach->only_places ? "address for their IP of 0" :
 				attach->nr_branches ? "branch history" : "call chain");
+	cs_chain_ends__warn(&attach->ends);
 }

@@ -6,13 +6,11 @@
 #include "util/branch.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/machine.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/synthetic-events.h"
-#include "util/thread-stack.h"
-#include "util/thread.h"
 #include "emit.h"
+#include "indent.h"
 
 /* A T32 instruction is wide if its first halfword is at least this. */
 #define T32_FIRST_WIDE	0xe800
@@ -213,6 +211,7 @@ static int sample_point(struct cs_emitter *emitter, const struct cs_origin *orig
 
 		if (err)
 			return err;
+		emitter->ends.of[emitter->chains.end]++;
 	}
 
 	init_sample(emitter, origin, kind, point->ip, &sample);
@@ -226,7 +225,8 @@ static int sample_point(struct cs_emitter *emitter, const struct cs_origin *orig
 				     opts->last_branch_sz);
 		sample.branch_stack = emitter->stack;
 	}
-	return deliver(emitter, kind, &sample);
+	return cs_indent__set(emitter, origin, point->run, point->branch) ?:
+	       deliver(emitter, kind, &sample);
 }
 
 int cs_emitter__instruction(struct cs_emitter *emitter, const struct cs_origin *origin,
@@ -241,38 +241,14 @@ int cs_emitter__cycles(struct cs_emitter *emitter, const struct cs_origin *origi
 	return sample_point(emitter, origin, &emitter->cycles, point, origin->tally->cycles, flags);
 }
 
-/* perf script indents calls by the depth of perf's own stack for the thread. */
-static int indent_calls(struct cs_emitter *emitter, const struct cs_origin *origin, u64 from,
-			u64 to, u32 flags)
-{
-	struct thread *thread = machine__findnew_thread(&emitter->rec->session->machines.host,
-							origin->pid, origin->run->tid);
-	u8 insn[A64_INSN_SIZE];
-	int err = 0;
-
-	if (!thread)
-		return -ENOMEM;
-
-	if (flags & PERF_IP_FLAG_TRACE_BEGIN)
-		err = thread_stack__flush(thread);
-	else if (to)
-		err = thread_stack__event(thread, origin->run->stream->cpu->nr, flags, from, to,
-					  cs_run_code__insn(origin->code, from, insn),
-					  /*trace_nr=*/1, /*callstack=*/true, /*br_stack_sz=*/0,
-					  /*mispred_all=*/false);
-	thread__put(thread);
-	return err;
-}
-
 int cs_emitter__branch(struct cs_emitter *emitter, const struct cs_origin *origin, u64 from,
 		       u64 to, u32 flags)
 {
 	const struct itrace_synth_opts *opts = &emitter->opts;
-	int err = opts->thread_stack ? indent_calls(emitter, origin, from, to, flags) : 0;
 	struct perf_sample sample;
 
-	if (err || !opts->branches || !(flags & emitter->branch_filter))
-		return err;
+	if (!opts->branches || !(flags & emitter->branch_filter))
+		return 0;
 	if (emitter->muted)
 		return skip_sample(origin);
 
@@ -316,4 +292,5 @@ void cs_emitter__summarize(const struct cs_emitter *emitter)
 {
 	if (!emitter->opts.errors)
 		cs_counts__warn_gaps(&emitter->gaps);
+	cs_chain_ends__warn(&emitter->ends);
 }

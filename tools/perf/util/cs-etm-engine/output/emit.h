@@ -9,6 +9,7 @@
 #include "util/cs-etm-engine/history/branches.h"
 #include "util/cs-etm-engine/history/callchain.h"
 #include "util/cs-etm-engine/recording/params.h"
+#include "chain-ends.h"
 #include "counts.h"
 #include "meter.h"
 
@@ -44,6 +45,7 @@ struct cs_origin {
  * @chain: its call chain.
  * @event: its record.
  * @gaps: how many there were.
+ * @ends: the call chains, by why they end.
  */
 struct cs_emitter {
 	const struct cs_recording *rec;
@@ -60,6 +62,7 @@ struct cs_emitter {
 	struct ip_callchain *chain;
 	union perf_event *event;
 	struct cs_counts gaps;
+	struct cs_chain_ends ends;
 };
 
 /* @emitter is zeroed. Call exit() even on failure. */

@@ -2,6 +2,7 @@
 #include <linux/kernel.h>
 
 #include "util/event.h"
+#include "indent.h"
 #include "track.h"
 
 static struct cs_cache *track_cache(const struct cs_track *track)
@@ -100,9 +101,8 @@ static void plan(struct cs_track *track)
 		}
 	}
 
-	if (emitter->opts.branches || emitter->opts.thread_stack) {
+	if (emitter->opts.branches) {
 		while (branch < run->end_branch && branches[branch].insns < limit &&
-		       !emitter->opts.thread_stack &&
 		       !(cs_flags__of_insn(branches[branch].insn) & emitter->branch_filter))
 			branch++;
 	} else {
@@ -280,7 +280,8 @@ static int play_branch(struct cs_track *track)
 	branch = path->branches.at[track->branch++];
 	if (track->emitter->cycle_counts)
 		read_meter(track, CS_METER_BRANCHES, branch.insns, false);
-	return cs_emitter__branch(track->emitter, &track->origin, branch.from, branch.to,
+	return cs_indent__set(track->emitter, &track->origin, &track->run, track->branch) ?:
+	       cs_emitter__branch(track->emitter, &track->origin, branch.from, branch.to,
 				  branch.insn == ETM_INSN_ERET ? eret_flags(track, branch.to) :
 								 cs_flags__of_insn(branch.insn));
 }
@@ -323,7 +324,8 @@ static int end_trace(struct cs_track *track, bool branched, u64 source, u32 flag
 
 	/* What has been counted is not kept for later, when other code may be running. */
 	track->origin.tally = &track->meters[CS_METER_BRANCHES].tally;
-	return cs_emitter__branch(emitter, &track->origin, source, 0, flags);
+	return cs_indent__set(emitter, &track->origin, &track->run, track->run.etm.end_branch) ?:
+	       cs_emitter__branch(emitter, &track->origin, source, 0, flags);
 }
 
 static void leave_meters(struct cs_track *track, bool flows)
@@ -369,7 +371,9 @@ static int play_run_end(struct cs_track *track)
 		err = end_trace(track, branched, source,
 				!exception && (branched || empty) ? 0 : flags);
 	else if (track->on && exception)
-		err = cs_emitter__branch(track->emitter, &track->origin, source,
+		err = cs_indent__set(track->emitter, &track->origin, &track->next,
+				     track->next.etm.first_branch) ?:
+		      cs_emitter__branch(track->emitter, &track->origin, source,
 					 track->next.etm.start, flags);
 	if (track->emitter->cycle_counts)
 		leave_meters(track, flows);
@@ -394,7 +398,8 @@ int cs_track__step(struct cs_track *track)
 	case CS_TRACK_RUN_START:
 		track->on = true;
 		track->entry_flags = PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_TRACE_BEGIN;
-		err = cs_emitter__branch(track->emitter, &track->origin, 0, track->run.etm.start,
+		err = cs_indent__set(track->emitter, &track->origin, &track->run, track->branch) ?:
+		      cs_emitter__branch(track->emitter, &track->origin, 0, track->run.etm.start,
 					 track->entry_flags);
 		plan(track);
 		break;

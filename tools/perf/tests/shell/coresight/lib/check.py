@@ -77,6 +77,7 @@ def tally(what: str, samples: list[truth.Sample], text: str, depth: int, show: i
         n[verdict] += 1
         n["due"] += due > 0
         n["bare"] += due > 0 and not found
+        n["whole"] += right and found == min(depth - 1, len(sample.callers))
         n["zero-ip"] += verdict == "full" and not sample.ip
         n["kernel"] += verdict == "full" and sample.ip >> 63
         if verdict in ("wrong", "short") and n[verdict] <= show:
@@ -94,6 +95,8 @@ def main() -> None:
     parser.add_argument("name", help="the recording, without .data")
     parser.add_argument("--depth", type=int, default=64)
     parser.add_argument("--min-full", type=float, default=99, metavar="PERCENT")
+    parser.add_argument("--min-whole", type=float, default=0, metavar="PERCENT",
+                        help="the least share of chains that reach the outermost frame")
     parser.add_argument("--max-wrong", type=float, default=0, metavar="PERCENT")
     parser.add_argument("--some", action="append", default=[], choices=["zero-ip", "kernel", "gap"],
                         help="fail unless samples of this kind were there, and right")
@@ -106,13 +109,16 @@ def main() -> None:
     n = tally(args.what, truth.samples(args.name), sys.stdin.read(), args.depth, args.show)
     print(f"{args.name}: {n['samples']} samples, {n['wrong']} wrong, "
           f"{n['lost']} lost, {n['invented']} invented, {n['full']} of {n['due']} full "
-          f"({n['zero-ip']} with IP 0, {n['kernel']} in the kernel), {n['gap']} in gaps")
+          f"({n['zero-ip']} with IP 0, {n['kernel']} in the kernel), {n['gap']} in gaps"
+          + (f", {n['whole']} whole" if args.what == "chains" else ""))
     if not n["samples"] or n["lost"] or n["invented"]:
         sys.exit("The samples are not those that were recorded.")
     if 100 * n["wrong"] > args.max_wrong * n["samples"]:
         sys.exit("Too many are wrong.")
     if args.min_full and (not n["due"] or 100 * n["full"] < args.min_full * n["due"]):
         sys.exit("Too few are full.")
+    if 100 * n["whole"] < args.min_whole * n["samples"]:
+        sys.exit("Too few are whole.")
     if args.messages and args.messages.read_text() and not n["bare"]:
         sys.exit(f"A needless message: {args.messages.read_text()}")
     for kind in args.some:

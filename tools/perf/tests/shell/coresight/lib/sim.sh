@@ -101,7 +101,7 @@ cs_stacks() {
 
 # cs_chains NAME [OPTION...]: prints what "check chains" reads.
 cs_chains() {
-	cs_perf script "$@" --ns --max-stack 1024 -F tid,time,event,ip
+	cs_perf script "$@" --ns --no-inline --max-stack 1024 -F tid,time,event,ip
 }
 
 # cs_branches NAME [OPTION...]: prints what "check_path branches" reads.
