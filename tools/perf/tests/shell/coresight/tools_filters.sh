@@ -96,6 +96,10 @@ echo "Little is decoded"
 for itrace in b i1009i i1009il8 cr; do
 	(($(played script user --itrace=$itrace --time "$window") < 20))
 done
+(($(played script user --time "$window") < 20))
+cs_perf script user --ns -F "${FIELDS%,brstack}" >default.txt
+cs_perf script user --ns -F "${FIELDS%,brstack}" --time "$window" |
+	cmp - <(keep "time >= ${window%,*} && time <= ${window#*,}" <default.txt)
 (($(played report user --itrace=b --stdio --time "$window") < 20))
 (($(played report user --itrace=b --stdio --cpu 1) < 70))
 (($(played script user --itrace=b --tid "$tid") < 70))
