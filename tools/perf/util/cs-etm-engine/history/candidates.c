@@ -85,6 +85,17 @@ static bool may_stop_unrecorded(const struct walk *walk, const struct cs_run *ru
 	       cs_timeset__overlap(lost, run->when.end.from, walk->wanted->time);
 }
 
+/* Whether the unit was off after @run, and no record says for how long. */
+static bool breaks_off(const struct walk *walk, const struct cs_run *run)
+{
+	const struct cs_recording *rec = walk->wanted->placer->cache->rec;
+
+	if (!walk->later.stream || !walk->later.etm.trace_on)
+		return false;
+	return rec->flickers ||
+	       (rec->scope == CS_SCOPE_ALL && !rec->pausing && walk->later.chunk == run->chunk);
+}
+
 /* Returns false when no earlier run can matter. */
 static bool visit(struct walk *walk, const struct cs_run *run)
 {
@@ -102,8 +113,7 @@ static bool visit(struct walk *walk, const struct cs_run *run)
 	if (run->when.end.from <= time && (own || run->tid == -1) && cs_wanted__fits(wanted, run)) {
 		if (!consider(walk, run))
 			return false;
-	} else if (wanted->placer->cache->rec->flickers && walk->later.stream &&
-		   walk->later.etm.trace_on && run->when.end.from < time) {
+	} else if (run->when.end.from < time && breaks_off(walk, run)) {
 		return give_up(walk, CS_REASON_STROBED);
 	}
 

@@ -5,7 +5,8 @@
 #include "util/etm-decoder/scan.h"
 #include "flicker.h"
 
-#define MAX_CHUNKS	64
+/* About this much is scanned, from all over the trace. */
+#define SURVEY_BYTES	(256 * 1024)
 
 /* User code leaves the trace only by an exception. Kernel code can in ways that a scan misses. */
 static bool restarts(struct etm_scan *scan)
@@ -31,9 +32,11 @@ int cs_flicker__look(struct cs_recording *rec)
 	size_t total = 0, step, at = 0;
 	int err = 0;
 
-	etm_array__for_each(&rec->cpus, cpu)
-		total += (*cpu)->stream.chunks.nr;
-	step = total / MAX_CHUNKS + 1;
+	etm_array__for_each(&rec->cpus, cpu) {
+		etm_array__for_each(&(*cpu)->stream.chunks, chunk)
+			total += chunk->size;
+	}
+	step = total / SURVEY_BYTES + 1;
 
 	etm_array__for_each(&rec->cpus, cpu) {
 		const struct cs_stream *stream = &(*cpu)->stream;
