@@ -158,7 +158,9 @@ static double weigh(const struct window *window, const struct line *line)
 			if (witness->time >= best.from && witness->time <= best.to)
 				continue;
 		}
-		weight = log1p(witness->apart / (fabs(cs_difference(when.to, when.from)) + 1));
+		/* The chance that so long a time holds some such witness anyway. */
+		weight = -log(-expm1(-(fabs(cs_difference(when.to, when.from)) + 1) /
+				     (witness->apart + 1.0)));
 		sum += weight;
 		second = max(second, min(first, weight));
 		first = max(first, weight);
@@ -246,7 +248,10 @@ static bool search(struct window *window)
 	return window->best.weight >= window->rival + MIN_LEAD;
 }
 
-/* The anchor must hold for each witness that the best line may put in visit @at. */
+/*
+ * The anchor must hold for each witness that the best line may put in visit @at, and
+ * for each visit that it gives that witness.
+ */
 static struct cs_anchor hedge(const struct window *window, struct cs_evidence *evidence, size_t at)
 {
 	const struct cs_witness *witness = window->best.paired[at];
@@ -256,6 +261,12 @@ static struct cs_anchor hedge(const struct window *window, struct cs_evidence *e
 
 	if (!group.nr)
 		group = (struct cs_group){ &witness, 1 };
+	for (size_t i = 0; i < window->nr; i++) {
+		if (window->best.paired[i] != witness)
+			continue;
+		visit.before = min(visit.before, window->entries[i].visit.before);
+		visit.after = max(visit.after, window->entries[i].visit.after);
+	}
 	cs_feed__hedge(window->feed, evidence, &visit);
 	return cs_feed__anchor(window->feed, &visit, group.at[0], group.at[group.nr - 1]);
 }

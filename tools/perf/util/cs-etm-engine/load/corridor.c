@@ -156,7 +156,7 @@ void cs_anchors__loosen(struct cs_anchors *anchors)
 		size_t nr = min_t(size_t, BLOCK, anchors->list.nr - at);
 		struct cs_rate rate;
 
-		if (!local_rate(anchors, at, nr, &rate))
+		if (!local_rate(anchors, at, nr, &rate) && !local_rate(anchors, at, 1, &rate))
 			continue;
 		for (size_t i = 0; i < 2 * min_t(size_t, LOOSENED, nr / LOOSEN_SHARE); i++)
 			drop_tightest(anchors->list.at + at, nr, (rate.slow + rate.fast) / 2, i % 2);

@@ -16,6 +16,9 @@
 /* A hit proves nothing unless the witness is this many times further from its like than that. */
 #define MIN_RARITY	4
 
+/* A witness that may be in a gap needs this many times more, as a hit may be another's. */
+#define GAP_RARITY	4
+
 /* The timeline holds for a CPU only if it has this many hits for each miss. */
 #define MIN_HITS_PER_MISS	8
 
@@ -104,12 +107,15 @@ static enum cs_finding probe(struct follower *follower, struct cs_feed *feed,
 {
 	struct cs_span when = { cs_sum(witness->time, -slack), cs_sum(witness->time, slack) };
 	struct cs_span ticks = cs_corridor__ticks(&follower->corridor, when);
-	double doubt = fabs(cs_difference(ticks.to, ticks.from)) * follower->corridor.rate.fast;
 	enum cs_finding finding = cs_feed__probe(feed, follower->evidence, witness, ticks, visit);
+	double doubt = fabs(cs_difference(ticks.to, ticks.from));
 
 	/* A visit with an open end fits the ticks of any counter. */
-	*rare = cs_finding__is_hit(finding) && visit->before && visit->after &&
-		doubt * MIN_RARITY <= witness->apart;
+	*rare = cs_finding__is_hit(finding) && visit->before && visit->after;
+	/* If the witness may be in a gap, a like visit gets it from as far as its own ends. */
+	if (*rare && finding != CS_FINDING_SURE_HIT)
+		doubt = GAP_RARITY * (doubt + fabs(cs_difference(visit->after, visit->before)));
+	*rare &= doubt * follower->corridor.rate.fast * MIN_RARITY <= witness->apart;
 	return finding;
 }
 
