@@ -46,7 +46,8 @@ for habit in "--timestamp 15 --zero-ip 0" "--sampled faults" "--trace k --event 
 	read -ra options <<<"$habit"
 	cs_record habit --instructions 1e6 --clock-rate 1 "${options[@]}" text
 	cs_check_stacks habit --min-full 90
-	cs_equal "the rate with $habit" 1000 "$(fitted_rate habit | sed 's/^999$\|^1001$/1000/')"
+	# Sparse timestamps leave some microseconds of doubt in about a millisecond.
+	cs_equal "the rate with $habit" 1000 "$(fitted_rate habit | sed 's/^99[5-9]$\|^100[1-5]$/1000/')"
 done
 cs_record strobed --clock-rate 1 --strobe-on 3000 --strobe-off 4000 --period 1009 --instructions 1e6 text
 cs_check_stacks strobed --min-full 65 --some gap
