@@ -46,6 +46,7 @@ test-sanitizers: tree ## run the CoreSight tests under ASan and UBSan
 	@tests/perf/sanitizers.sh $(MAKE) test-perf PERF=$(BUILD)/sanitizer-obj/perf
 
 test-conformance: all ## score perf on the recordings in CONFORMANCE=../shared/conformance
+	@scripts/need-packages.sh $(TEST_PACKAGES)
 	@tests/perf/conformance.sh $(CONFORMANCE)
 
 test-consumers: all ## run docs/pgo.md with llvm-profgen, BOLT and AutoFDO on simulated recordings

@@ -82,4 +82,19 @@ test_autofdo_text_of_simpleperf_files() {
 	done
 }
 
+# Only these two have counts. Each of their instructions takes one cycle.
+test_cycle_counts() {
+	local name
+
+	# shellcheck source=tools/perf/tests/shell/coresight/lib/build-sim.sh
+	. "$TOP/tools/perf/tests/shell/coresight/lib/build-sim.sh"
+	cs_build
+	"$CS_BUILD/cs-sim" record --symfs "$CS_BUILD/symfs" --output template --cycle-counts \
+		--cpus 1 --mode per-thread --trace uk --period 0 --timestamp 0 --no-sample-time \
+		--no-context-ids --build-ids none --instructions 1000 "$CS_BUILD/text.program"
+	for name in ete-maxspec0_commopt1 ete-src_addr; do
+		"$TOP/tests/perf/snapshot-cycles.py" "$perf" "$suite/snapshots/$name" template
+	done
+}
+
 run_tests
