@@ -30,6 +30,8 @@
 /* The size of a record has 16 bits. */
 #define BYTES_PER_RECORD	SZ_32K
 
+#define NOT_SAVED	"  Its code is not saved. Decoding its trace will need vmlinux, and give short histories.\n"
+
 /* Code that runs at @address. kcore has it at @source, which differs for an alias. */
 struct text_piece {
 	u64 address;
@@ -56,7 +58,7 @@ struct loaded_symbol {
 
 struct text_symbols {
 	u64 stext, etext;
-	u64 patcher;
+	u64 patcher, loader;
 	u64 ret_to_user, tramp_vectors, tramp_exit;
 	DECLARE_ETM_ARRAY(loaded, struct loaded_symbol);
 };
@@ -126,8 +128,10 @@ static int note_symbol(void *data, const char *name, char type, u64 address)
 		symbols->stext = address;
 	} else if (!strcmp(name, "_etext")) {
 		symbols->etext = address;
-	} else if (!strcmp(name, TEXT_WATCH_FUNCTION)) {
+	} else if (!strcmp(name, TEXT_WATCH_PATCHER)) {
 		symbols->patcher = address;
+	} else if (!strcmp(name, TEXT_WATCH_LOADER)) {
+		symbols->loader = address;
 	} else if (!strcmp(name, "ret_to_user")) {
 		symbols->ret_to_user = address;
 	} else if (!strcmp(name, "tramp_vectors")) {
@@ -233,6 +237,7 @@ static int read_text(struct text_copy *copy, const char *proc, struct text_symbo
 {
 	char path[PATH_MAX];
 	bool is_64_bit;
+	int err;
 
 	scnprintf(path, sizeof(path), "%s/kcore", proc);
 	copy->kcore = open(path, O_RDONLY | O_CLOEXEC);
@@ -252,9 +257,11 @@ static int read_text(struct text_copy *copy, const char *proc, struct text_symbo
 	scnprintf(path, sizeof(path), "%s/modules", proc);
 	modules__parse(path, symbols, note_module);
 
-	if (symbols->patcher && text_watch__start(&copy->watch, symbols->patcher))
-		pr_warning("No hardware breakpoint is free to watch the kernel patch itself.\n"
-			   "  Do not turn tracepoints or other static keys on and off while recording.\n");
+	err = text_watch__start(&copy->watch, symbols->patcher, symbols->loader);
+	if (err)
+		pr_warning("Cannot set hardware breakpoints to watch the kernel patch itself: %s.\n"
+			   NOT_SAVED "  Record as root, when no debugger or other perf holds the breakpoints.\n",
+			   err == -ENOSPC ? "too few are free" : str_error_r(-err, path, sizeof(path)));
 
 	return add_text(copy, symbols->stext, symbols->stext, symbols->etext - symbols->stext) ?:
 	       add_trampolines(copy, symbols) ?: add_loaded_text(copy, symbols);
@@ -310,7 +317,8 @@ static int put_text(const struct text_output *out, u64 address, const u8 *bytes,
 	event->header = (struct perf_event_header){ PERF_RECORD_TEXT_POKE, out->cpumode, total };
 	event->text_poke.addr = address;
 	event->text_poke.new_len = size;
-	memcpy(event->text_poke.bytes, bytes, size);
+	if (size)
+		memcpy(event->text_poke.bytes, bytes, size);
 	err = out->process(out->tool, event, NULL, out->machine);
 	free(event);
 	return err;
@@ -335,16 +343,17 @@ static int put_unchanged(const struct text_output *out, u64 address, const u8 *b
 	return err;
 }
 
-/* Make the instruction differ from whatever is read next. */
-static void spoil(void *data, u64 address)
+/* Make the instructions differ from whatever is read next. */
+static void spoil(void *data, u64 address, u64 size)
 {
 	struct text_copy *copy = data;
 
 	etm_array__for_each(&copy->pieces, piece) {
-		u64 at = round_down(address - piece->address, (u64)A64_INSN_SIZE);
+		u64 start = max(address, piece->address);
+		u64 end = min_t(u64, address + size, piece->address + piece->bytes.nr);
 
-		if (at < piece->bytes.nr)
-			memset(piece->bytes.at + at, 0xff, A64_INSN_SIZE);
+		if (start < end)
+			memset(piece->bytes.at + (start - piece->address), 0xff, end - start);
 	}
 }
 
@@ -352,12 +361,16 @@ int text_copy__synthesize(struct text_copy *copy, const struct perf_tool *tool,
 			  perf_event__handler_t process, struct machine *machine)
 {
 	struct text_output out = { tool, process, machine, PERF_RECORD_MISC_KERNEL };
-	bool known = text_watch__read(&copy->watch, spoil, copy);
+	enum text_watch_result watched = text_watch__read(&copy->watch, spoil, copy);
+	bool known = watched == TEXT_WATCH_COMPLETE;
 	u8 now[BYTES_PER_RECORD];
 
-	if (!known)
-		pr_warning("The kernel patched too much of its code during the recording, as it does when ftrace is turned on or off.\n"
-			   "  The code is not saved. Decoding the kernel's trace will need its vmlinux.\n");
+	if (watched == TEXT_WATCH_OVERRUN)
+		pr_warning("The kernel patched too much of itself during the recording.\n"
+			   NOT_SAVED "  Turn ftrace on or off before recording.\n");
+	if (watched == TEXT_WATCH_HOTPLUG)
+		pr_warning("The kernel may have patched itself unseen, as a CPU went offline or came online.\n"
+			   NOT_SAVED "  Record while the CPUs stay as they are.\n");
 
 	etm_array__for_each(&copy->pieces, piece) {
 		for (size_t at = 0; at < piece->bytes.nr; at += sizeof(now)) {
@@ -372,7 +385,7 @@ int text_copy__synthesize(struct text_copy *copy, const struct perf_tool *tool,
 			memcpy(before, now, size);
 		}
 	}
-	return 0;
+	return known ? 0 : put_text(&out, copy->pieces.at[0].address, NULL, 0);
 }
 
 int text_copy__synthesize_vdso(const struct perf_tool *tool, perf_event__handler_t process,

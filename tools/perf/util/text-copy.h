@@ -33,7 +33,8 @@ void text_copy__delete(struct text_copy *copy);
 
 /*
  * Read the text again, and give @process the instructions that stayed the same all
- * the while. The next call starts from this reading.
+ * the while. If that cannot be known, give it one record with no bytes, which says
+ * that no copy will do. The next call starts from this reading.
  */
 int text_copy__synthesize(struct text_copy *copy, const struct perf_tool *tool,
 			  perf_event__handler_t process, struct machine *machine);

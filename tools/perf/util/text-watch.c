@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 #include <internal/lib.h>
+#include <linux/bits.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/kernel.h>
 #include <linux/perf_event.h>
@@ -12,11 +13,21 @@
 #include <perf/cpumap.h>
 
 #include "../perf-sys.h"
+#include "etm-decoder/a64.h"
 
-/* For each CPU. It holds some 2,700 patches: any number of static keys, but not all of ftrace. */
+/* For each breakpoint. It holds 2,048 hits: any number of static keys, but not all of ftrace. */
 #define RING_SIZE	SZ_64K
 
-static int watch_cpu(struct text_watch *watch, u64 function, int nr)
+struct hit {
+	struct perf_event_header header;
+	u64 abi, x0, x2;
+};
+
+struct reading {
+	u64 hits, time_enabled;
+};
+
+static int set_breakpoint(struct text_watch *watch, u64 function, bool has_size, int cpu)
 {
 	struct perf_event_attr attr = {
 		.size		  = sizeof(attr),
@@ -26,74 +37,119 @@ static int watch_cpu(struct text_watch *watch, u64 function, int nr)
 		.bp_len		  = HW_BREAKPOINT_LEN_4,
 		.sample_period	  = 1,
 		.sample_type	  = PERF_SAMPLE_REGS_INTR,
-		.sample_regs_intr = 1,		/* x0 */
+		.sample_regs_intr = BIT(0) | BIT(2),
+		.read_format	  = PERF_FORMAT_TOTAL_TIME_ENABLED,
 		.exclude_user	  = 1,
 	};
-	struct text_watch_cpu cpu = {};
+	struct text_breakpoint new = { .has_size = has_size };
 	int err;
 
-	if (etm_array__reserve(&watch->cpus, 1))
+	if (etm_array__reserve(&watch->breakpoints, 1))
 		return -ENOMEM;
 
-	cpu.fd = sys_perf_event_open(&attr, /*pid=*/-1, nr, /*group_fd=*/-1, PERF_FLAG_FD_CLOEXEC);
-	if (cpu.fd < 0)
+	new.fd = sys_perf_event_open(&attr, /*pid=*/-1, cpu, /*group_fd=*/-1, PERF_FLAG_FD_CLOEXEC);
+	if (new.fd < 0)
 		return -errno;
 
-	cpu.ring = mmap(NULL, page_size + RING_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, cpu.fd, 0);
-	if (cpu.ring != MAP_FAILED)
-		return etm_array__add(&watch->cpus, cpu);
+	new.ring = mmap(NULL, page_size + RING_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, new.fd, 0);
+	if (new.ring != MAP_FAILED)
+		return etm_array__add(&watch->breakpoints, new);
 
 	err = -errno;
-	close(cpu.fd);
+	close(new.fd);
 	return err;
 }
 
-int text_watch__start(struct text_watch *watch, u64 function)
+int text_watch__start(struct text_watch *watch, u64 patcher, u64 loader)
 {
 	struct perf_cpu_map *cpus = perf_cpu_map__new_online_cpus();
-	int err = cpus ? 0 : -ENOMEM;
+	int err = !patcher ? -ENOENT : cpus ? 0 : -ENOMEM;
 
-	for (unsigned int i = 0; !err && i < perf_cpu_map__nr(cpus); i++)
-		err = watch_cpu(watch, function, perf_cpu_map__cpu(cpus, i).cpu);
+	while (!err && watch->nr_cpus < perf_cpu_map__nr(cpus)) {
+		int cpu = perf_cpu_map__cpu(cpus, watch->nr_cpus++).cpu;
+
+		err = set_breakpoint(watch, patcher, /*has_size=*/false, cpu);
+		if (!err && loader)
+			err = set_breakpoint(watch, loader, /*has_size=*/true, cpu);
+	}
 	perf_cpu_map__put(cpus);
+	if (err)
+		text_watch__exit(watch);
 	return err;
 }
 
 void text_watch__exit(struct text_watch *watch)
 {
-	etm_array__for_each(&watch->cpus, cpu) {
-		munmap(cpu->ring, page_size + RING_SIZE);
-		close(cpu->fd);
+	etm_array__for_each(&watch->breakpoints, breakpoint) {
+		munmap(breakpoint->ring, page_size + RING_SIZE);
+		close(breakpoint->fd);
 	}
-	etm_array__free(&watch->cpus);
+	etm_array__free(&watch->breakpoints);
+	watch->nr_cpus = 0;
 }
 
-static const void *ring_at(const struct text_watch_cpu *cpu, u64 offset)
+static struct reading read_counter(const struct text_breakpoint *breakpoint)
 {
-	return (const char *)cpu->ring + page_size + offset % RING_SIZE;
+	struct reading reading;
+
+	if (readn(breakpoint->fd, &reading, sizeof(reading)) != sizeof(reading))
+		return (struct reading){};
+	return reading;
 }
 
-bool text_watch__read(struct text_watch *watch, void (*patched)(void *data, u64 address),
-		      void *data)
+/* A CPU that goes offline loses its breakpoints for good, whose time then stands still. */
+static bool watches_every_cpu(const struct text_watch *watch)
+{
+	etm_array__for_each(&watch->breakpoints, breakpoint) {
+		u64 before = read_counter(breakpoint).time_enabled;
+
+		usleep(1);
+		if (read_counter(breakpoint).time_enabled == before)
+			return false;
+	}
+	return sysconf(_SC_NPROCESSORS_ONLN) <= (long)watch->nr_cpus;
+}
+
+static const void *ring_at(const struct text_breakpoint *breakpoint, u64 offset)
+{
+	return (const char *)breakpoint->ring + page_size + offset % RING_SIZE;
+}
+
+/* Returns false if the ring did not hold every hit. */
+static bool read_hits(struct text_breakpoint *breakpoint, text_written_t written, void *data)
+{
+	u64 count = read_counter(breakpoint).hits, at = breakpoint->ring->data_tail;
+	u64 head = ring_buffer_read_head(breakpoint->ring);
+	bool complete;
+
+	while (at < head) {
+		const struct perf_event_header *header = ring_at(breakpoint, at);
+		const u64 *address = ring_at(breakpoint, at + offsetof(struct hit, x0));
+		const u64 *size = ring_at(breakpoint, at + offsetof(struct hit, x2));
+
+		if (header->type == PERF_RECORD_SAMPLE) {
+			written(data, *address, breakpoint->has_size ? *size : A64_INSN_SIZE);
+			breakpoint->hits++;
+		}
+		at += header->size;
+	}
+	ring_buffer_write_tail(breakpoint->ring, head);
+	complete = breakpoint->hits >= count;
+	breakpoint->hits = max(breakpoint->hits, count);
+	return complete;
+}
+
+enum text_watch_result text_watch__read(struct text_watch *watch, text_written_t written,
+					void *data)
 {
 	bool complete = true;
 
-	etm_array__for_each(&watch->cpus, cpu) {
-		u64 count = 0, head, at = cpu->ring->data_tail;
+	if (!watch->nr_cpus)
+		return TEXT_WATCH_NOT_STARTED;
 
-		complete &= readn(cpu->fd, &count, sizeof(count)) == sizeof(count);
-		for (head = ring_buffer_read_head(cpu->ring); at < head;) {
-			const struct perf_event_header *header = ring_at(cpu, at);
-
-			at += header->size;
-			if (header->type == PERF_RECORD_SAMPLE) {
-				patched(data, *(const u64 *)ring_at(cpu, at - sizeof(u64)));
-				cpu->hits++;
-			}
-		}
-		ring_buffer_write_tail(cpu->ring, head);
-		complete &= cpu->hits >= count;
-		cpu->hits = max(cpu->hits, count);
-	}
-	return complete;
+	etm_array__for_each(&watch->breakpoints, breakpoint)
+		complete &= read_hits(breakpoint, written, data);
+	if (!watches_every_cpu(watch))
+		return TEXT_WATCH_HOTPLUG;
+	return complete ? TEXT_WATCH_COMPLETE : TEXT_WATCH_OVERRUN;
 }

@@ -20,6 +20,11 @@ static const char patch_sites[] =
 static const char empty_kcore[] =
 	"The kernel ran code that was loaded after --kcore made its copy. Branches in it are left out.\n"
 	EARLY_REMEDY;
+static const char unwatched[] =
+	"perf record could not follow the kernel's patches to itself, and said why. No copy of its code is used, only vmlinux.\n";
+static const char kcore_remedy[] =
+	"  The kernel was patched after --kcore made its copy, which is not used.\n"
+	SAVE_REMEDY ".\n";
 static const char changed[] =
 	"was patched, loaded or removed during the recording, or was not saved. Histories stop there.\n"
 	EARLY_REMEDY;
@@ -66,7 +71,9 @@ static struct cs_file *open_kcore(struct cs_kernel *kernel)
 	struct cs_file *file = cs_images__new_file(kernel->images, NULL);
 	char path[PATH_MAX];
 
-	if (!file || !data->is_dir)
+	if (kernel->rec->text.unwatched)
+		pr_warning(CS_PREFIX "%s", unwatched);
+	if (!file || !data->is_dir || kernel->rec->text.unwatched)
 		return file;
 
 	scnprintf(path, sizeof(path), "%s/kcore_dir/kcore", data->path);
@@ -74,6 +81,8 @@ static struct cs_file *open_kcore(struct cs_kernel *kernel)
 	if (file->state == CS_FILE_USABLE)
 		check_layout(kernel, file, cs_layout__kcore(file));
 	file->sparse = true;
+	/* It shows one moment, and nothing says what was patched after that. */
+	file->unproven = true;
 	file->sites_text = empty_kcore;
 	return file;
 }
@@ -171,7 +180,7 @@ void cs_kernel__warn(struct cs_kernel *kernel, struct cs_file *file, u64 address
 		  file == kernel->guest ? "guest kernel's" : "kernel's", address);
 	cs_file__warn(file, module && module->file == file ? module->name : name, state,
 		      file == kernel->guest ? "  Name it with 'perf kvm --guestvmlinux'.\n" :
-		      file == kernel->kcore ? "" :
+		      file == kernel->kcore ? (state == CS_FILE_CONTRADICTED ? kcore_remedy : "") :
 		      state == CS_FILE_NO_LAYOUT ? SAVE_REMEDY ".\n" : file_remedy);
 }
 

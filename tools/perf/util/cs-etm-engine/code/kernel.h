@@ -3,7 +3,7 @@
  * The kernel's code. It comes from the first of these that there is, and from no other:
  *
  *  1. the copy that perf record put in the recording;
- *  2. the one that --kcore put beside it;
+ *  2. the one that --kcore put beside it, unless perf record or the trace speaks against it;
  *  3. vmlinux and the modules' files, less each instruction that the kernel may have patched.
  *
  * What the recording says was patched or loaded later lies over all three. The running

@@ -93,6 +93,7 @@ static int add_poke(struct cs_text *text, const union perf_event *event, bool sa
 	if (event->header.size < header ||
 	    header + poke->old_len + poke->new_len > event->header.size)
 		return 0;
+	text->unwatched |= saved && !poke->new_len;
 	if (!poke->new_len || poke->new_len > ~poke->addr)
 		return add_unknown(text, poke->addr, poke->old_len, time);
 

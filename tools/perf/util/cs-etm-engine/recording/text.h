@@ -18,6 +18,7 @@ struct perf_sample;
  * @guest: the same for a guest's kernel.
  * @vdso: the saved vDSO, or NULL.
  * @saved: the recording holds the kernel's text. No file may then stand in for any of it.
+ * @unwatched: the kernel may have patched itself unseen, so no copy of its memory will do.
  * @space: every kernel address. Where no record says more, the mapping is a file with no name.
  * @pending: the mappings for @space, until it is sealed.
  */
@@ -26,6 +27,7 @@ struct cs_text {
 	struct cs_mapping *guest;
 	struct cs_mapping *vdso;
 	bool saved;
+	bool unwatched;
 	struct cs_process space;
 	DECLARE_ETM_ARRAY(pending, struct cs_mapping *);
 };
