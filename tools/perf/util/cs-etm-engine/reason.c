@@ -56,7 +56,7 @@ static const struct {
 	},
 	[CS_REASON_UNSAVED] = {
 		.name = "not saved",
-		.lack = "were taken after the last that was saved of their CPU. Was the recording cut off, or the CPU taken offline?",
+		.lack = "were taken after the last that was saved of their CPU. Was the recording cut off, or the CPU taken offline? An unpatched driver can also lose the last buffer of a shared ETR.",
 	},
 	[CS_REASON_OVERFLOW] = {
 		.name = "overflow", .lack = lost,
