@@ -6,16 +6,28 @@
 #include <unistd.h>
 #include <internal/lib.h>
 #include <linux/coresight-pmu.h>
+#include <linux/kernel.h>
 #include <perf/cpumap.h>
 
 #include "../perf-sys.h"
 #include "auxtrace.h"
+#include "cpumap.h"
 #include "debug.h"
 #include "evlist.h"
 #include "evsel.h"
 #include "evsel_config.h"
 #include "pmu.h"
 #include "record.h"
+
+/*
+ * A unit stamps each exception, and then once in 2^(value - 1) cycles. The first places a sample.
+ * The others tell it from a gap, and which thread ran. Where the term has only one bit, both
+ * of these set it.
+ */
+#define TIMESTAMPS_DENSEST	1
+#define TIMESTAMPS_SPARSE	9
+
+#define TS_SOURCE_VIRTUAL	1
 
 struct evsel *cs_etm_record__event(struct evlist *evlist)
 {
@@ -41,6 +53,49 @@ static bool has_sampling_event(struct evsel *etm)
 	return false;
 }
 
+/* Faults and system calls can follow each other more closely than interrupts do. */
+static bool only_pmu_samples(struct evsel *etm)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(etm->evlist, evsel) {
+		if (evsel != etm && !evsel__is_dummy_event(evsel) &&
+		    !(evsel->pmu && evsel->pmu->is_core))
+			return false;
+	}
+
+	return true;
+}
+
+/* Whether each unit stamps its trace with the counter that perf's clock is made from. */
+static bool stamps_perf_time(const struct evsel *etm, const struct record_opts *opts)
+{
+	struct perf_cpu_map *cpus = cpu_map__online();
+	bool all = cpus && !opts->use_clockid;
+	struct perf_cpu cpu;
+	unsigned int idx;
+
+	perf_cpu_map__for_each_cpu(cpu, idx, cpus) {
+		char name[32];
+		int source;
+
+		scnprintf(name, sizeof(name), "cpu%d/ts_source", cpu.cpu);
+		all = all && perf_pmu__scan_file(etm->pmu, name, "%d", &source) == 1 &&
+		      source == TS_SOURCE_VIRTUAL;
+	}
+	perf_cpu_map__put(cpus);
+	return all;
+}
+
+/* A filter or a strobing configuration turns the trace on and off, with no exception. */
+static bool may_flicker(const struct evsel *etm)
+{
+	u64 id = 0;
+
+	return etm->filter || (evsel__config_exists(etm, "configid") &&
+			       !evsel__get_config_val(etm, "configid", &id) && id);
+}
+
 void cs_etm_record__set_defaults(struct evsel *etm, struct record_opts *opts)
 {
 	struct perf_cpu_map *cpus = evlist__core(etm->evlist)->user_requested_cpus;
@@ -50,11 +105,14 @@ void cs_etm_record__set_defaults(struct evsel *etm, struct record_opts *opts)
 	bool for_samples = has_sampling_event(etm) && perf_pmu__has_format(etm->pmu, "contextid");
 	/* Per-CPU trace is ordered by time, and samples are placed in it by time. */
 	bool needs_time = per_cpu || (for_samples && opts->sample_time);
+	bool sparse = for_samples && only_pmu_samples(etm) && !may_flicker(etm) &&
+		      stamps_perf_time(etm, opts);
 	struct evsel *evsel;
 
 	/* An AUX sample brings its own trace, where timestamps would crowd out branches. */
 	if (asked_for_time || (needs_time && !opts->auxtrace_sample_mode))
-		evsel__set_config_if_unset(etm, "timestamp", 1);
+		evsel__set_config_if_unset(etm, "timestamp",
+					   sparse ? TIMESTAMPS_SPARSE : TIMESTAMPS_DENSEST);
 
 	/* Context IDs tell whose trace it is. */
 	if (per_cpu || for_samples)
