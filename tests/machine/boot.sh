@@ -6,11 +6,14 @@
 #   symfs/    the guest's root, which is also where perf finds the code that ran
 #   .debug/   the guest's build ID cache
 #   truth     what the CPUs executed; see truth.py
+#   intake    what the sinks wrote; see intake.py
 #   console   the serial port
 #   NAME/     for each job, what it left in its working directory; see guest/init.sh
 
 BOOT_MODULES=(configfs coresight coresight-etm4x coresight-trbe coresight-funnel coresight-tmc
 	      binfmt_misc)
+
+GUEST_DATE=2026-01-01T00:00:00Z
 
 # stage FOLDER MODULE...: makes the guest's root, with those modules there to be loaded.
 stage() {
@@ -51,10 +54,14 @@ boot() (
 	local cpu=max,sve=off,sme=off,pauth-impdef=on,cntfrq=${COUNTER_HZ:-1000000000} archive
 
 	cd "$1" || exit
-	(cd symfs && find . | cpio -o -H newc -R 0:0 --quiet) >initrd
+	# The guest sees nothing of the host: not its time, its inodes or its order of files.
+	find symfs -exec touch -h -d "$GUEST_DATE" {} +
+	(cd symfs && find . | LC_ALL=C sort | cpio -o -H newc -R 0:0 --reproducible --quiet) >initrd
 
 	# Under -icount, guest time is a count of instructions, whatever the host's load.
-	MODEL_BOARD=${BOARD:-trbe} MODEL_TRUTH=truth timeout --foreground "${TIME_LIMIT:-1200}" "$QEMU" \
+	MODEL_BOARD=${BOARD:-trbe} MODEL_SEED=${SEED:-1} MODEL_TRUTH=truth MODEL_INTAKE=intake \
+	timeout --foreground "${TIME_LIMIT:-1200}" "$QEMU" \
+		-seed "${SEED:-1}" -rtc base="${GUEST_DATE%Z}",clock=vm -accel tcg,tb-size=256 \
 		-M virt,gic-version=3,its=off,virtualization="${VHE:-on}" \
 		-cpu "$cpu${MIDR:+,midr=$MIDR}" -smp "${CPUS:-2}" -m "${MEMORY:-1536}" \
 		-icount shift=0,sleep=off -nodefaults -display none -serial file:console -no-reboot \

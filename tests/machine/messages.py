@@ -15,13 +15,18 @@ ROUTINE = re.compile(r"\[ perf record: .* \]$|Events (en|dis)abled$|Warning:$|Er
 # The small kernel has neither scheduler statistics nor BPF.
 SMALL_KERNEL = "Failed to open /proc/schedstat", "Couldn't synthesize bpf events."
 SUMMARY = re.compile(r"(\d+) of (\d+) samples got no ")
+LOST = re.compile(r"(\d+) (?:fell where trace or records were lost|were taken after the last that)")
+# score.py writes this after the messages of each perf that it runs.
+TRUTH_NOTE = "Dark samples, by the truth: "
 
 
-def is_routine(message: str) -> bool:
-    # A TRBE loses a little trace at each wake-up, and perf is right to say so.
+def is_routine(message: str, later: list[str]) -> bool:
     if summary := SUMMARY.search(message):
-        return int(summary[1]) <= max(2, int(summary[2]) // 100)
-    return bool(ROUTINE.match(message)) or message in SMALL_KERNEL
+        # perf is right to tell of a loss that the truth bears out, and of the 1% that may lack.
+        dark = next((int(note.split()[-1]) for note in later if note.startswith(TRUTH_NOTE)), 0)
+        lost = sum(map(int, LOST.findall(message)))
+        return int(summary[1]) - min(lost, dark) <= int(summary[2]) / 100
+    return bool(ROUTINE.match(message)) or message in SMALL_KERNEL or message.startswith(TRUTH_NOTE)
 
 
 def main() -> int:
@@ -35,10 +40,10 @@ def main() -> int:
     messages = [" ".join(message.split()) for message in re.split(r"\n(?![ \t])", text)]
     faults = [f"missing message: {pattern}" for pattern in args.says
               if not any(re.search(pattern, message) for message in messages)]
-    faults += [f"needless message: {message}" for message in dict.fromkeys(messages)
-               if not is_routine(message)
+    faults += [f"needless message: {message}" for at, message in enumerate(messages)
+               if not is_routine(message, messages[at:])
                and not any(re.search(pattern, message) for pattern in args.says + args.may_say)]
-    for fault in faults:
+    for fault in dict.fromkeys(faults):
         print(fault)
     return int(bool(faults))
 

@@ -10,7 +10,8 @@ KERNEL_SUITE=trixie-backports
 
 # The guest is of the host's own release, whose libraries the arm64 perf is linked with.
 ROOT_PACKAGES=(busybox-static bash coreutils grep sed mawk util-linux kmod
-	       libstdc++6 libopencsd1 libtraceevent1 libdw1 libzstd1 liblzma5 libslang2)
+	       libstdc++6 libopencsd1 libtraceevent1 libdw1 libzstd1 liblzma5 libslang2
+	       libnuma1 libpfm4)
 
 apt() {
 	"$TOP/scripts/debian/apt.sh" "$@"

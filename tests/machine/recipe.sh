@@ -6,13 +6,17 @@
 # The events of most recipes. The periods are short, so that short programs give many samples.
 # shellcheck disable=SC2034 # used by the recipes
 declare USER_TRACE='-e cs_etm//u -e cycles/period=10007/u' \
+	DENSE_USER_TRACE='-e cs_etm//u -e cycles/period=1009/u' \
 	FULL_TRACE='-e cs_etm// -e cycles/period=10007/'
 
-# An ETR keeps only the end of a long time slice, and the unpatched driver loses trace when
-# CPUs share it. The truth does not know of either.
+# perf reads the kernel's symbols several times, which is quicker from a copy.
 # shellcheck disable=SC2034
-ON_BOTH_BOARDS=(boards='trbe etr' etr:score='--whole 15'
-		etr:may_say='AUX data lost|samples got no branch history')
+COPY_KALLSYMS='cat /proc/kallsyms >/tmp/kallsyms; mount --bind /tmp/kallsyms /proc/kallsyms'
+
+# An ETR keeps only the end of a long time slice, and the unpatched driver loses trace when
+# CPUs share it.
+# shellcheck disable=SC2034
+ON_BOTH_BOARDS=(boards='trbe etr' etr:score=--lossy etr:may_say='AUX data lost')
 
 RECIPE_KEYS=(boards kernels boot stage kallsyms score check says may_say warns slow)
 RECIPE_NAMES=()

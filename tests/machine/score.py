@@ -11,7 +11,10 @@ dark       holds nothing, and neither did the sink
 unmatched  the truth has no such sample
 
 It fails on a wrong or unmatched stack, and if too few are whole, which is full or bounded.
-perf's own messages go to standard error.
+Only trace counts as kept that is from a time when perf record had it on for all CPUs.
+With --lossy, it must also be in the file.
+
+perf's own messages go to standard error, followed by the number of dark samples.
 """
 
 import argparse
@@ -26,6 +29,9 @@ from pathlib import Path
 from typing import Iterator, Optional, Sequence
 
 sys.dont_write_bytecode = True
+from intake import Intake  # noqa: E402
+from messages import TRUTH_NOTE  # noqa: E402
+from recording import marks  # noqa: E402
 from truth import CALLERS, DEPTH, Cause, Moment, Truth  # noqa: E402
 
 VERDICTS = "wrong", "full", "bounded", "short", "empty", "dark", "unmatched"
@@ -68,10 +74,14 @@ def parse_arguments() -> argparse.Namespace:
     add("--no-cpu", action="store_true", help="the samples have no CPU")
     add("--any-tid", action="store_true", help="perf ran in a PID namespace")
     add("--no-symfs", action="store_true", help="use only the build ID cache")
+    add("--lossy", action="store_true",
+        help="a ring buffer may have overwritten trace, or a driver not have fetched it")
     add("--whole", type=float, default=99, metavar="PERCENT",
         help="the least share of whole stacks, among those that are not dark (default 99)")
     add("--lit", type=float, default=0, metavar="PERCENT",
         help="the least share of whole stacks, among all")
+    add("--enough", type=int, default=0, metavar="N",
+        help="ask for no share if fewer samples than this are not dark")
     add("--show", default="wrong,unmatched", metavar="VERDICTS", help="print examples of these")
     add("--count", type=int, default=3, help="how many examples")
     add("--save", type=Path, metavar="FILE", help="write each sample's true history, as JSON")
@@ -79,7 +89,8 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_intermixed_args()
 
 
-def decode(args: argparse.Namespace) -> str:
+def decode(args: argparse.Namespace) -> tuple[str, str]:
+    """The samples and the messages."""
     fields = "tid,time,event,ip" + ("" if args.no_cpu else ",cpu")
     command = [args.perf, "--buildid-dir", str(args.folder.resolve() / ".debug"), "script",
                "--force", "--ns", "-i", str(args.folder / args.data)]
@@ -88,11 +99,11 @@ def decode(args: argparse.Namespace) -> str:
         command.append("--itrace=" + args.itrace)
     if not args.no_symfs:
         command += ["--symfs", str(args.folder.resolve() / "symfs")]
-    perf = subprocess.run(command + args.more, stdout=subprocess.PIPE, text=True)
+    perf = subprocess.run(command + args.more, capture_output=True, text=True)
     if perf.returncode:
-        print(f"perf script ended with status {perf.returncode}")
+        print(f"{perf.stderr}perf script ended with status {perf.returncode}")
         sys.exit(1)
-    return perf.stdout
+    return perf.stdout, perf.stderr
 
 
 def samples(text: str) -> Iterator[Sample]:
@@ -137,7 +148,29 @@ def judge_callers(got: Stack, want: Stack) -> str:
     return "short" if got else "empty"
 
 
-def judge(sample: Sample, truth: Truth, args: argparse.Namespace) -> tuple[str, Stack, Stack]:
+class Limits:
+    """What bounds a history, besides the gaps in what the sink took."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        recording = args.folder / args.data
+        self.marks = marks(recording)
+        self.intake = Intake(args.folder / "intake", recording)
+        self.lossy = args.lossy
+
+    def most(self, truth: Truth, moment: Moment, with_kernel: bool, time: int) -> int:
+        # With no later timestamp, the sample could as well be of an exception in the gap.
+        if self.intake.is_last_word(moment.bytes(with_kernel)):
+            return 0
+        most = truth.saved(moment, with_kernel, self.intake) if self.lossy else DEPTH
+        # The events are turned on and off one CPU at a time, and a thread can move meanwhile.
+        if self.marks:
+            since, on = next((mark for mark in reversed(self.marks) if mark[0] <= time), (0, False))
+            most = min(most, truth.since(moment, with_kernel, since) if on else 0)
+        return most
+
+
+def judge(sample: Sample, truth: Truth, limits: Limits,
+          args: argparse.Namespace) -> tuple[str, Stack, Stack]:
     """The verdict, the stack that perf gave, and the true one."""
     got: Stack
     want: Stack
@@ -155,6 +188,8 @@ def judge(sample: Sample, truth: Truth, args: argparse.Namespace) -> tuple[str, 
 
     got = [(int(source, 16), int(target, 16)) for source, target in ENTRY.findall(sample.stack)]
     want, kept = truth.history(moment, with_kernel)
+    if len(got) < min(kept, DEPTH):
+        kept = min(kept, limits.most(truth, moment, with_kernel, sample.time))
     size = re.search(r"L(\d+)", args.itrace)
     return judge_branches(got, want, kept, min(int(size[1]), DEPTH) if size else DEPTH), got, want
 
@@ -181,15 +216,16 @@ def save(path: Path, text: str, truth: Truth, args: argparse.Namespace) -> None:
 
 def main() -> int:
     args = parse_arguments()
-    text = args.text.read_text() if args.text else decode(args)
+    text, said = (args.text.read_text(), "") if args.text else decode(args)
     truth = Truth(args.folder / "truth", args.folder / (args.clock_from or args.data))
+    limits = Limits(args)
     if args.save:
         save(args.save, text, truth, args)
 
     counts: Counter[str] = Counter()
     zero_ip = 0
     for sample in samples(text):
-        verdict, got, want = judge(sample, truth, args)
+        verdict, got, want = judge(sample, truth, limits, args)
         counts[verdict] += 1
         zero_ip += not sample.ip
         if verdict in args.show.split(",") and counts[verdict] <= args.count:
@@ -200,10 +236,11 @@ def main() -> int:
           ", ".join(f"{counts[v]} {v}" for v in VERDICTS if counts[v] or v == "wrong"))
 
     whole = counts["full"] + counts["bounded"]
-    # While perf turns the events on, CPU by CPU, one history may be cut for nothing.
-    spare = min(counts["short"], 1) if whole else 0
-    if (100 * (whole + spare) < args.whole * max(total - counts["dark"], 1) or
-            100 * whole < args.lit * total or not total):
+    if said:
+        print(said + TRUTH_NOTE + str(counts["dark"]), file=sys.stderr)
+    kept = total - counts["dark"]
+    least = max(args.whole * max(kept, 1), args.lit * total) if kept >= args.enough else 0
+    if not total or 100 * whole < least:
         print("Too few stacks are whole.")
         return 1
     return int(counts["wrong"] + counts["unmatched"] > 0)

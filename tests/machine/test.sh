@@ -69,12 +69,21 @@ commands_of() {
 	printf '%s\n' "$commands"
 }
 
+# One instruction more changes all that follows in a boot. The folder that perf was built in
+# shows only in its debug information and its build ID, so the guest gets neither.
+make_plain_perf() {
+	printf '\4\0\0\0\24\0\0\0\3\0\0\0GNU\0%20s' 'the perf of a guest' >"$SCRATCH/note"
+	aarch64-linux-gnu-objcopy --strip-debug --update-section .note.gnu.build-id="$SCRATCH/note" \
+		"$GUEST_PERF" "$SCRATCH/perf"
+}
+
 # record_and_judge FOLDER SETTINGS NAME...: one boot.
 record_and_judge() {
 	local folder=$1 name file
 
 	eval "export $2"
 	stage "$folder" "${RECIPE_MODULES[@]}"
+	[ -n "${DEBUG_INFO:-}" ] || cp "$SCRATCH/perf" "$folder/symfs/usr/bin/"
 	for name in "${@:3}"; do
 		(cd "$folder/symfs"; eval "${RECIPE[$name.stage]:-}")
 		add_job "$folder" "$name" "$(commands_of "$name")"
@@ -85,7 +94,7 @@ record_and_judge() {
 	for name in "${@:3}"; do
 		mkdir -p "$folder/$name"
 		mv "$folder/$name" "$OUT/$BOARD/"
-		for file in truth symfs .debug console vmlinux; do
+		for file in truth intake symfs .debug console vmlinux; do
 			[[ ! -e $folder/$file || -e $OUT/$BOARD/$name/$file ]] ||
 				ln -sr "$folder/$file" "$OUT/$BOARD/$name/"
 		done
@@ -120,21 +129,6 @@ record_all() {
 	wait
 }
 
-# Runs do not repeat exactly: perf can be late to a full buffer, and then rightly says so.
-# Such a recipe is recorded once more. A wrong stack or a kernel warning is never chance.
-record_again() {
-	local id again=()
-
-	while read -r id; do
-		! grep -Eq '[1-9][0-9]* (wrong|unmatched)|^kernel warning' "$SCRATCH/${id/\//.}.report" ||
-			continue
-		say AGAIN "$id"
-		mv "$OUT/$id" "$OUT/$id.first"
-		again+=("$id")
-	done < <(sed -n 's/^FAIL //p' "$SCRATCH/results")
-	[ ${#again[@]} -eq 0 ] || record_all "${again[@]}"
-}
-
 for word in "${words[@]}"; do
 	[[ -n ${RECIPE[$word.topic]:-} || -e $MACHINE/recipes/$word.sh ]] ||
 		die "There is no recipe or topic \"$word\" in $MACHINE/recipes."
@@ -156,9 +150,9 @@ if [ -n "$rescore" ]; then
 else
 	claim_folder "$OUT"
 	prepare "${RECIPE_PACKAGES[@]}"
+	make_plain_perf
 	boots=0
 	record_all "${chosen[@]}"
-	record_again
 fi
 wait
 

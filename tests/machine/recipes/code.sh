@@ -1,66 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Finding the code that ran: the kernel's as it patches itself, the vDSO, and a JIT's.
+# Finding the code that ran: the vDSO, a program's file, and a JIT's.
 
 # shellcheck disable=SC2016 # the guest and the checks expand these
-
-# The kernel's code is saved with no option, in a plain file, and wins over -k. Without it,
-# a vmlinux gives shorter stacks and no wrong ones.
-check_saved_text() {
-	[ -f perf.data ]
-	score --kernel
-	"$MACHINE/image-to-vmlinux.py" symfs/Image kallsyms vmlinux.made
-	score --kernel -- -k "$PWD/vmlinux.made"
-	[ ! -s messages ]
-	score --kernel --data unsaved.data --whole 1 -- -k "$PWD/vmlinux.made"
-}
-recipe saved-text "perf record $FULL_TRACE -- work module 60
-	perf record --no-kcore -o unsaved.data $FULL_TRACE -- work module 60
-	cp /proc/kallsyms ." stage='cp "$KERNEL_FOLDER/Image" .' kernels=debian \
-	check=check_saved_text says='does not hold the kernel' \
-	may_say='got no branch history'
-
-# The static key is the same at the end as at the start, and the module is gone.
-recipe patched-text "perf record -m,16M $FULL_TRACE -- bash -ec '
-		work pingpong 100
-		echo 1 >/proc/sys/kernel/sched_schedstats; work pingpong 300
-		echo 0 >/proc/sys/kernel/sched_schedstats
-		umount /proc/sys/fs/binfmt_misc; rmmod binfmt_misc'
-	modprobe binfmt_misc; mount -t binfmt_misc none /proc/sys/fs/binfmt_misc" \
-	kernels=debian score='--kernel --whole 70' says='was patched, loaded or removed' \
-	may_say='got no branch history'
-
-# Each file of a long recording has a copy, and so has a pipe.
-check_text_outputs() {
-	local files=(perf.data.*)
-
-	[ ${#files[@]} -eq 2 ]
-	score --kernel --data "${files[0]}"
-	score --kernel --data "${files[1]}"
-	score --kernel --data piped.data
-}
-recipe text-outputs "perf record --switch-output=signal $FULL_TRACE -- bash -c '
-		work spin 100; kill -USR2 \$PPID; sleep 5; work spin 100'
-	perf record -o - $FULL_TRACE -- work spin 100 >piped.data" check=check_text_outputs slow=1 \
-	may_say='got no branch history'
-
-recipe text-denied "echo -1 >/proc/sys/kernel/perf_event_paranoid; chmod 777 .
-	user='setpriv --reuid 1000 --regid 1000 --clear-groups env HOME=/tmp'
-	\$user perf record $FULL_TRACE -- work spin 10
-	\$user perf record --no-kcore $FULL_TRACE -- work spin 10
-	echo 2 >/proc/sys/kernel/perf_event_paranoid" \
-	check='[ "$(grep -c "Cannot save" log)" = 1 ]' says='Cannot save the kernel.*Permission denied'
-
-# ftrace patches more than can be followed, so no copy is given.
-recipe text-ftrace "mount -t tracefs none /sys/kernel/tracing
-	perf record -m,16M $FULL_TRACE -- bash -ec 'cd /sys/kernel/tracing; echo 0 >tracing_on
-		echo \"s*\" >set_ftrace_filter; echo function >current_tracer; echo nop >current_tracer'" \
-	slow=1 kernels=debian score='--kernel --whole 0' says='patched too much' may_say='.'
-
-# TRBE refuses to work with KPTI.
-recipe kpti "perf record $FULL_TRACE -- work syscalls 100" score=--kernel boards=etr \
-	boot=KERNEL_ARGS=kpti=1 warns='TRBE'
 
 # The vDSO and its symbols come from the recording, with no cache and on any host.
 check_saved_vdso() {
@@ -83,6 +26,21 @@ recipe replaced-file "mount -t tmpfs none /tmp; cp /work-no-id /tmp/work
 	stage='aarch64-linux-gnu-objcopy -R .note.gnu.build-id usr/bin/work work-no-id' \
 	check='cmp before remedied; [ "$(<after)" -lt $(($(<before) / 2)) ]' \
 	says='/tmp/work has no build ID, and was written or replaced' may_say='got no branch history'
+
+# Each limit is too low to read the program, and then is raised as perf advises.
+recipe file-limits "mount -t tmpfs none /tmp; cp /usr/bin/work /tmp/
+	perf record -N $USER_TRACE -- /tmp/work spin 20
+	stacks() { (ulimit \"\$@\"; exec perf script --itrace=L -F brstack) | wc -w; }
+	stacks -v unlimited >whole
+	for n in {4..20}; do stacks -n \$n 2>said >few; ! grep -A 1 'Too many.*Branches' said >&2 || break; done
+	stacks -n 1024 >more
+	truncate -s 8G /tmp/work
+	stacks -v 4000000 >little
+	stacks -v 16000000 >much
+	umount /tmp" \
+	check='cmp whole more; cmp whole much; (($(<few) < $(<whole) && $(<little) < $(<whole)))' \
+	says='Too many open files.*ulimit -n' says='Cannot allocate memory.*ulimit -v' \
+	may_say='followed code that could not be read'
 
 # jit_recipe NAME OPTIONS-OF-RECORD ARGUMENTS-OF-JIT OPTIONS-OF-SCORE [KEY=VALUE...]
 jit_recipe() {

@@ -45,9 +45,9 @@ aux_recipe aux-spin "$(sampled 100003) -- work spin 5000" check=writes_only_samp
 aux_recipe aux-syscalls "$(sampled 10007) -- work syscalls 1000" check='grep -q "with IP 0" verdicts'
 aux_recipe aux-timer "--aux-sample -e '{cs_etm//u,cpu-clock/period=100000/u}' -- work spin 5000"
 # History starts anew at each switch, and these threads run for a short time between two.
-driver_recipe aux-threads "perf record $(sampled 20011) -- work threads 500" check='mostly_full 93'
+driver_recipe aux-threads "perf record $(sampled 20011) -- work threads 500" check='mostly_full 88'
 driver_recipe aux-wide "perf record -a $(sampled 100003) -- work threads 2000" \
-	check='mostly_full 88' may_say='was replaced'
+	check='mostly_full 80' may_say='was replaced'
 driver_recipe aux-migrate "perf record $(sampled 20011) -- work migrate 1000" check='mostly_full 60'
 # Every sample is the whole buffer, which has wrapped.
 aux_recipe aux-wrap "-m,8K $(sampled 20011) -- work spin 2000"

@@ -3,14 +3,14 @@
 #
 # Trace with gaps: small buffers, snapshots, pauses and strobing.
 
-LOSS=(score="--whole 90" may_say="AUX data lost|were lost")
+# A sample next to a loss cannot be told from one within it.
+LOSS=(score='--whole 90' may_say='AUX data lost|were lost')
 
 recipe small-aux "perf record -m,16K $USER_TRACE -- work spin 1000" "${LOSS[@]}"
 recipe small-aux-threads "perf record -m,64K $USER_TRACE -- work threads 1000" "${LOSS[@]}"
 recipe small-ring "perf record -m 2,4M $USER_TRACE -- work pingpong 4000" "${LOSS[@]}"
 
-# The truth does not know what was overwritten, so go by the share of all samples.
-SNAPSHOT=(score='--whole 0 --lit 1')
+SNAPSHOT=(score=--lossy)
 
 recipe snapshot-small "perf record -m,64K -Se $USER_TRACE -- work spin 500" "${SNAPSHOT[@]}"
 recipe snapshot-signal "perf record -m,128K -S $USER_TRACE -- \

@@ -28,13 +28,13 @@ counts_reach() {
 	[ "$least" -eq "$1" ] || { echo "The least cycle count is $least, not $1."; return 1; }
 }
 
-recipe cycle-counts "perf record -e cs_etm/cycacc,cc_threshold=10/u -e cycles/period=10007/u -- \
+recipe cycle-counts "perf record -e cs_etm/cycacc,cc_threshold=10/u -e cycles/period=2003/u -- \
 	work syscalls 200" boards='trbe etr' \
 	check='dump_packets; has_packets I_CCNT_F{1,2,3}; counts_reach 10; score'
 
 # The unit's FIFO cannot quite keep up, and loses trace in the densest stretches.
-OVERFLOWING=(boot=MODEL_BANDWIDTH=300 may_say='were lost'
-	     check='dump_packets; has_packets I_OVERFLOW; score --whole 90 --lit 30')
+OVERFLOWING=(boot=MODEL_BANDWIDTH=300
+	     check='dump_packets; has_packets I_OVERFLOW; score --lit 30')
 
 recipe overflow "perf record $USER_TRACE -- work spin 200" "${OVERFLOWING[@]}"
 recipe overflow-threads "perf record $USER_TRACE -- work threads 100" "${OVERFLOWING[@]}"

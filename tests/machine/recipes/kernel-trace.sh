@@ -4,10 +4,8 @@
 # Trace that includes the kernel.
 
 # kernel_recipe NAME ARGUMENTS-OF-RECORD [KEY=VALUE...]
-# perf reads the kernel's symbols several times, which is quicker from a copy.
 kernel_recipe() {
-	recipe "$1" "cat /proc/kallsyms >/tmp/kallsyms; mount --bind /tmp/kallsyms /proc/kallsyms
-		perf record $2" score=--kernel "${@:3}"
+	recipe "$1" "$COPY_KALLSYMS; perf record $2" score=--kernel "${@:3}"
 }
 
 kernel_recipe kernel-wide "-a $FULL_TRACE -- work pingpong 300"

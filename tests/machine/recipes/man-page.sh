@@ -18,16 +18,24 @@ man_page_recipe() {
 
 	case $1 in
 	*--per-thread*) name=per-thread ;;
-	*' -a '*) name=system-wide before='(sleep 0.5; work threads 500 & work pingpong) &' ;;
+	*' -a '*)
+		# An ETR holds about 100 of these samples, and a fitted clock can miss two together.
+		name=system-wide before='(sleep 0.5; work threads 500 & work pingpong) &'
+		settings=(etr:score='--whole 95' etr:may_say='fit more than one place')
+		;;
 	*'cs_etm// '*) name=kernel workload='work faults 500' settings=(score=--kernel) ;;
-	*' -S'*) name=snapshot settings=({,etr:}score='--whole 0 --lit 5') ;;
+	*' -S'*) name=snapshot settings=(score=--lossy) ;;
 	*autofdo*)
 		# On the second board, nearly every window closes during the sample's interrupt.
 		name=strobed
 		settings=(trbe:score='--whole 50 --lit 3' etr:score='--whole 0'
 			  etr:may_say='No sample got a history from the strobed trace')
 		;;
-	*aux-action*) name=pause workload='work spin 10000' ;;
+	*aux-action*)
+		# On the second board, no clock fits these 31 windows, and order misses the first.
+		name=pause workload='work spin 40000'
+		settings=(etr:score='--whole 90')
+		;;
 	*--aux-sample*)
 		# The unpatched driver cannot do this.
 		name=aux-sample before='!'

@@ -28,11 +28,11 @@ perf_test test-hardware lastbranch_hardware.sh abridge-kallsyms boards="trbe etr
 perf_test test-callchain callchain.sh true
 perf_test test-concurrent-threads concurrent_threads.sh abridge-kallsyms
 perf_test test-context-switch context_switch_thread.sh abridge-kallsyms
-perf_test test-deterministic deterministic.sh abridge-kallsyms
+perf_test test-deterministic deterministic.sh abridge-kallsyms boot=DEBUG_INFO=1
 perf_test test-raw-dump raw_dump_stress.sh abridge-kallsyms
 perf_test test-arm-coresight test_arm_coresight.sh abridge-kallsyms boards="trbe etr"
 
-# test_arm_coresight_disasm.sh needs Python in perf, which the cross build lacks.
+# test_arm_coresight_disasm.sh needs Python in perf, which the guest lacks.
 # So the guest makes its recordings, and the host runs the script on them.
 check_disassembly() {
 	decode script --itrace=b -s "python:$BUILD/linux/tools/perf/scripts/python/arm-cs-trace-disasm.py" \

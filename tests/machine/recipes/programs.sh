@@ -9,11 +9,12 @@ guest_packages python3-minimal
 SHELL_LOOP='for i in {1..6}; do echo $i | sed s/1/2/ | grep -c .; done'
 
 recipe syscalls "perf record $USER_TRACE -- work syscalls 1000" boards='trbe etr'
-for mode in threads migrate fork; do
-	recipe $mode "perf record $USER_TRACE -- work $mode 1000" "${ON_BOTH_BOARDS[@]}"
+recipe migrate "perf record $USER_TRACE -- work migrate 1000" "${ON_BOTH_BOARDS[@]}"
+# These share the ETR. The unpatched driver may lose so much that no clock fits the rest.
+for mode in threads fork pingpong; do
+	recipe $mode "perf record -e cs_etm//u -e cycles/period=3001/u -- work $mode 1000" \
+		"${ON_BOTH_BOARDS[@]}" etr:score='--enough 400' etr:may_say='got no branch history'
 done
-recipe pingpong "perf record $USER_TRACE -- work pingpong 1000" "${ON_BOTH_BOARDS[@]}" \
-	etr:score='--whole 0'
 for mode in vdso faults signals dlopen rename; do
 	recipe $mode "perf record $USER_TRACE -- work $mode 1000"
 done

@@ -30,12 +30,12 @@ check_control() {
 }
 
 recipe snapshot-whole "perf record -m,128K -Se $USER_TRACE -- taskset 1 work spin 500" \
-	check='score --whole 0 --lit 10; decode script -D --no-itrace | grep "AUXTRACE size: 0x20000 " >/dev/null'
+	check='score --lossy; decode script -D --no-itrace | grep "AUXTRACE size: 0x20000 " >/dev/null'
 
 recipe overwrite "! perf record --overwrite $USER_TRACE -- true || exit
 	! perf record -e cs_etm/overwrite/u -- true || exit
 	perf record -m 2,512K -Se -e cs_etm//u -e cycles/period=50021,overwrite/u -- work spin 1000" \
-	says='overwritten ring buffer.* use -Se' score='--whole 0 --lit 5'
+	says='overwritten ring buffer.* use -Se' score=--lossy
 
 recipe busy "perf record -a -o holder.data -e cs_etm/aux-action=start-paused/u -- \
 		bash -c '! perf record $USER_TRACE -- touch ran'
@@ -50,8 +50,10 @@ recipe switch-output "perf record --switch-output=signal $USER_TRACE -- bash -c 
 		sleep 0.005; kill -USR2 \$PPID; sleep 0.03; kill \$!
 		kill -USR2 \$PPID; sleep 0.03; work spin 100; kill -USR2 \$PPID'" \
 	check='check_each_file 3'
-recipe switch-size "perf record --switch-output=300K -m,256K $USER_TRACE -- work spin 1000" \
-	check='check_each_file 3' may_say='AUX data lost|were lost'
+# The trace is off during a switch, while the program may run on. Short bursts lose no other trace.
+recipe switch-size "perf record --switch-output=300K -m,256K $USER_TRACE -- bash -c '
+		for i in {1..20}; do work spin 40; sleep 0.02; done'" check='check_each_file 3' \
+	may_say='AUX data lost'
 recipe switch-shared "perf record --switch-output=signal -C 0 $USER_TRACE -- \
 		taskset 1 bash -c 'work spin 100; kill -USR2 \$PPID; sleep 0.1; work spin 100'" \
 	boards=etr boot="$SAME_CLOCK" check='check_each_file 2 --itrace L64T'
@@ -63,7 +65,7 @@ check_each_file() {
 	[ ${#files[@]} -ge "$1" ]
 	for file in "${files[@]}"; do
 		[ "$(count_records AUX_OUTPUT_HW_ID -i "$file")" -ge 1 ]
-		[ "$(count_records SAMPLE -i "$file")" -eq 0 ] || score --data "$file" --whole 95 "${@:2}"
+		[ "$(count_records SAMPLE -i "$file")" -eq 0 ] || score --data "$file" --enough 1 "${@:2}"
 	done
 }
 
@@ -110,17 +112,17 @@ recipe piped "perf record -z $USER_TRACE -o - -- work threads 200 | tee perf.dat
 recipe killed "(perf record -z -m,128K $USER_TRACE -- \
 		bash -c 'work migrate 1000; kill -KILL \$PPID' || true) 2>/dev/null" \
 	says="cut off, as 'perf record' did not finish" may_say='samples got no branch history' \
-	score='--whole 30'
+	score=--lossy
 
 # The formats of tracepoints come down a pipe before it is known to have trace.
 recipe piped-tracepoint "perf record $USER_TRACE -e sched:sched_process_exit -o - -- \
 		work spin 100 | cat >perf.data" \
-	may_say='not taken in an exception' \
+	says='not taken in an exception' may_say='event that cannot be placed' \
 	check='decode script --itrace=L | grep "sched_process_exit: comm=work" >/dev/null'
 
 # An ETR keeps only the end of a time slice. Each pause empties it.
 recipe long-slice "perf record -m,1M $USER_TRACE -- work spin 2000" boards=etr boot="$SAME_CLOCK" \
-	says='AUX data lost' says='trace or records were lost' score='--itrace L64T --whole 0 --lit 10'
+	says='AUX data lost' says='trace or records were lost' score='--itrace L64T --lossy'
 recipe long-slice-larger "perf record -m,8M $USER_TRACE -- work spin 2000" boards=etr \
 	boot="$SAME_CLOCK" score='--itrace L64T'
 recipe long-slice-paused "perf record -m,1M $(paused 83503 10007) -- work spin 2000" boards=etr \

@@ -4,6 +4,7 @@
 #include "component.h"
 #include "etr.h"
 #include "formatter.h"
+#include "intake.h"
 
 /* Registers, by their offset over 4. */
 enum {
@@ -34,6 +35,7 @@ struct etr {
 	struct component component;
 	struct port port;
 	struct formatter formatter;
+	struct intake intake;
 	uint32_t reg[COMPONENT_SIZE / 4];
 	bool running;
 };
@@ -55,6 +57,7 @@ static void write_frame(struct formatter *f)
 	uint64_t base = get_pointer(e, DBALO, DBAHI), at = get_pointer(e, RWP, RWPHI);
 
 	cpu_physical_memory_write(at, f->frame, FRAME_SIZE);
+	intake_add(&e->intake, f->frame, FRAME_SIZE);
 	at += FRAME_SIZE;
 	if (at == base + 4ULL * e->reg[RSZ]) {
 		at = base;
@@ -79,6 +82,7 @@ static bool etr_put(struct port *port, uint8_t trace_id, uint8_t byte)
 static void stop(struct etr *e)
 {
 	formatter_flush(&e->formatter);
+	intake_stop(&e->intake);
 	e->running = false;
 }
 
@@ -124,7 +128,8 @@ struct port *etr_create(uint64_t base)
 		.read = etr_read,
 		.write = etr_write,
 	};
-	e->port.put = etr_put;
+	intake_init(&e->intake, 0);
+	e->port = (struct port) { etr_put, &e->intake };
 	e->formatter.emit = write_frame;
 	component_map(&e->component, "etr", base);
 	return &e->port;

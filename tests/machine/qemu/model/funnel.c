@@ -53,7 +53,7 @@ struct funnel *funnel_create(uint64_t base, struct port *output)
 	};
 	f->output = output;
 	for (int i = 0; i < FUNNEL_INPUTS; i++)
-		f->inputs[i] = (struct input) { .port.put = funnel_put, .funnel = f };
+		f->inputs[i] = (struct input) { .port = { funnel_put, output->intake }, .funnel = f };
 
 	component_map(&f->component, "funnel", base);
 	return f;

@@ -6,7 +6,7 @@
  *
  *   execution -> unit -> packets -> trbe                         (board "trbe")
  *       |                       `-> funnel -> etr -> formatter   (board "etr")
- *       `-> truth
+ *       `-> truth                   Each sink's output also goes to intake.
  *
  * It is AArch64 only, does not speculate, and needs -icount. That also runs all
  * CPUs on one thread, so nothing here takes a lock.

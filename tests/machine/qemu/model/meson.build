@@ -7,6 +7,8 @@ arm_softmmu_ss.add(files(
   'execution.c',
   'formatter.c',
   'funnel.c',
+  'intake.c',
+  'output.c',
   'packets.c',
   'registers.c',
   'resources.c',

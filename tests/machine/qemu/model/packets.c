@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qemu/osdep.h"
 #include "qemu/bitops.h"
+#include "intake.h"
 #include "packets.h"
 #include "settings.h"
 
@@ -135,6 +136,7 @@ void packets_sync(struct packets *p)
 	packets_flush(p);
 	p->decodable = true;
 	p->sync_at = p->bytes;
+	p->sync_place = intake_position(p->port->intake);
 	put_le(p, 0, SYNC_ZEROS);
 	put(p, SYNC_LAST);
 

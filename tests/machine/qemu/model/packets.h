@@ -35,6 +35,7 @@ struct packets {
 
 	uint64_t bytes;		/* written so far */
 	uint64_t sync_at;	/* @bytes at the last sync */
+	uint32_t sync_place;	/* the sink's intake_position() then */
 	bool decodable;		/* nothing was dropped since then */
 
 	/* What a decoder knows by now. */

@@ -32,6 +32,7 @@ void settings_read(void)
 	settings = (struct settings) {
 		.board		= getenv("MODEL_BOARD") ?: "trbe",
 		.truth		= getenv("MODEL_TRUTH"),
+		.intake		= getenv("MODEL_INTAKE"),
 		.truth_faults	= flag("MODEL_TRUTH_FAULTS"),
 		.truth_calls	= flag("MODEL_TRUTH_CALLS"),
 		.quantum	= ranged("MODEL_QUANTUM", 5000, 1, most),

@@ -11,7 +11,8 @@ struct settings {
 	const char *board;	/* "trbe" or "etr": see board.c */
 
 	const char *truth;	/* the file for truth.h's records, or NULL */
-	uint64_t truth_faults;	/* 1: write one at each page fault too */
+	const char *intake;	/* the file for intake.h's, or NULL */
+	uint64_t truth_faults;	/* 1: write the truth at each page fault too */
 	uint64_t truth_calls;	/* 1: and at each system call */
 
 	uint64_t quantum;	/* instructions that a CPU runs before the next has its turn */

@@ -4,6 +4,7 @@
 #include "internals.h"
 #include "component.h"
 #include "cycles.h"
+#include "intake.h"
 #include "settings.h"
 #include "trbe.h"
 #include "unit.h"
@@ -26,6 +27,7 @@ enum { MODE_FILL = 0, MODE_WRAP = 1, MODE_CIRCULAR = 3 };
 
 static struct trbe {
 	struct port port;
+	struct intake intake;
 	CPUState *cs;
 	uint64_t reg[NR_TRBE_REGS];
 	uint8_t *page;		/* that TRBPTR is in, or NULL if not yet looked up */
@@ -59,8 +61,11 @@ static void wrap(struct trbe *t)
 
 	t->reg[TRBPTR] = t->reg[TRBBASER];
 	t->reg[TRBSR] |= TRBSR_WRAPPED;
-	if (mode == MODE_FILL)
+	if (mode == MODE_FILL) {
 		t->reg[TRBSR] |= TRBSR_FILLED | TRBSR_STOPPED;
+		t->intake.haul.filled = true;
+		intake_stop(&t->intake);
+	}
 	if (mode != MODE_CIRCULAR) {
 		t->reg[TRBSR] |= TRBSR_IRQ;
 		late_irq_set(t->cs, LATE_IRQ_TRBE, true);
@@ -77,6 +82,7 @@ static bool trbe_put(struct port *port, uint8_t trace_id, uint8_t byte)
 
 	t->page = t->page ?: host_page(t->cs, QEMU_ALIGN_DOWN(*ptr, TRBE_PAGE));
 	t->page[*ptr % TRBE_PAGE] = byte;
+	intake_add(&t->intake, &byte, 1);
 	if (++*ptr % TRBE_PAGE == 0)
 		t->page = NULL;
 	if (*ptr == QEMU_ALIGN_DOWN(t->reg[TRBLIMITR], TRBE_PAGE))
@@ -104,6 +110,8 @@ static void trbe_write(CPUARMState *env, const ARMCPRegInfo *info, uint64_t valu
 	t->page = NULL;
 	if (collecting(t) && !was_collecting)
 		u->need_sync |= settings.resync;
+	if (!collecting(t))
+		intake_stop(&t->intake);
 	late_irq_set(t->cs, LATE_IRQ_TRBE, t->reg[TRBSR] & TRBSR_IRQ);
 }
 
@@ -112,7 +120,8 @@ struct port *trbe_create(CPUState *cs)
 	uint64_t *dfr0 = &ARM_CPU(cs)->isar.id_aa64dfr0;
 	struct trbe *t = &trbes[cs->cpu_index];
 
-	t->port.put = trbe_put;
+	intake_init(&t->intake, cs->cpu_index);
+	t->port = (struct port) { trbe_put, &t->intake };
 	t->cs = cs;
 	t->reg[TRBIDR] = TRBIDR_VALUE;
 	*dfr0 = FIELD_DP64(*dfr0, ID_AA64DFR0, TRACEBUFFER, 1);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qemu/osdep.h"
-#include "qemu/error-report.h"
+#include "output.h"
 #include "settings.h"
 #include "truth.h"
 
@@ -10,40 +10,24 @@ struct history {
 	struct truth_branch ring[TRUTH_DEPTH];
 	uint64_t nr;
 	uint32_t kept;
+	uint32_t cycles;	/* since the last branch */
 };
 
 struct thread {
 	struct history user, all;
 	uint64_t left_at;
+	struct truth_bytes left_bytes;
 	uint64_t calls[MAX_CALLS];	/* their return addresses */
 	int nr_calls;
 };
 
-static FILE *out;
+static struct output out;
 static GHashTable *threads;
-
-static void G_NORETURN fail(void)
-{
-	error_report("%s: %s", settings.truth, strerror(errno));
-	_exit(EXIT_FAILURE);
-}
-
-static void truth_stop(void)
-{
-	if (fflush(out) || ferror(out))
-		fail();
-}
 
 void truth_start(void)
 {
-	if (out || !settings.truth)
-		return;
-
-	out = fopen(settings.truth, "wb");
-	if (!out)
-		fail();
-	threads = g_hash_table_new(NULL, NULL);
-	atexit(truth_stop);
+	output_open(&out, settings.truth);
+	threads = threads ?: g_hash_table_new(NULL, NULL);
 }
 
 static struct thread *thread_of(const struct step *step)
@@ -65,10 +49,24 @@ static struct thread *thread_of(const struct step *step)
 	return last;
 }
 
+/* Returns the thread, having charged it for the block that @step ends. */
+static struct thread *run_to(const struct step *step)
+{
+	struct thread *t = thread_of(step);
+
+	t->all.cycles += step->cycles;
+	t->user.cycles += step->el ? 0 : step->cycles;
+	return t;
+}
+
 static void add(struct history *h, const struct step *step, bool taken)
 {
-	if (taken)
-		h->ring[h->nr++ % TRUTH_DEPTH] = (struct truth_branch) { step->from, step->to };
+	if (taken) {
+		h->ring[h->nr++ % TRUTH_DEPTH] = (struct truth_branch) {
+			step->from, step->to, step->since, h->cycles, step->bytes,
+		};
+		h->cycles = 0;
+	}
 	h->kept = step->kept ? h->kept + taken : 0;
 }
 
@@ -96,10 +94,10 @@ void truth_branch(const struct step *step, enum step_kind kind)
 	bool taken = kind != STEP_NOT_TAKEN && kind != STEP_ISB && kind != STEP_WFX;
 	struct thread *t;
 
-	if (!out)
+	if (!out.file)
 		return;
 
-	t = thread_of(step);
+	t = run_to(step);
 	add(&t->all, step, taken);
 	if (step->el)
 		return;
@@ -115,7 +113,7 @@ void truth_enter_user(const struct step *step, uint64_t link_register)
 {
 	struct thread *t;
 
-	if (!out)
+	if (!out.file)
 		return;
 
 	t = thread_of(step);
@@ -146,13 +144,15 @@ static void write_record(const struct thread *t, const struct step *step,
 		.el = step->el,
 		.pc = step->from,
 		.left_at = t->left_at,
+		.user_bytes = t->left_bytes,
+		.bytes = step->bytes,
 	};
 
 	copy_history(&record.user, &t->user);
 	copy_history(&record.all, &t->all);
 	for (int i = 0; i < TRUTH_CALLERS && i < t->nr_calls; i++)
 		record.callers[i] = t->calls[t->nr_calls - 1 - i];
-	fwrite(&record, sizeof(record), 1, out);
+	output_write(&out, &record, sizeof(record));
 }
 
 void truth_exception(const struct step *step, enum exception_type type, uint64_t ticks)
@@ -160,12 +160,13 @@ void truth_exception(const struct step *step, enum exception_type type, uint64_t
 	bool fault = type == EXCEPTION_INST_FAULT || type == EXCEPTION_DATA_FAULT;
 	struct thread *t;
 
-	if (!out)
+	if (!out.file)
 		return;
 
-	t = thread_of(step);
+	t = run_to(step);
 	if (!step->el) {
 		t->left_at = step->from;
+		t->left_bytes = step->bytes;
 		add(&t->user, step, false);
 	}
 	add(&t->all, step, false);

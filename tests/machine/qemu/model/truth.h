@@ -3,7 +3,7 @@
  * What each thread really executed, straight from the CPU and not from the
  * trace. Wherever the kernel may take a sample, a record goes to the file that
  * settings.truth names. The file is these records in the order of time, in the
- * host's byte order.
+ * host's byte order. Of the branches while the trace is off, it has few.
  */
 #ifndef MODEL_TRUTH_H
 #define MODEL_TRUTH_H
@@ -16,16 +16,22 @@
 
 enum truth_cause { TRUTH_IRQ, TRUTH_PAGE_FAULT, TRUTH_SYSTEM_CALL };
 
+/* A decoder needs these bytes of a sink's intake to learn of a step. */
+struct truth_bytes {
+	uint32_t sink;
+	uint32_t start;		/* of the sync before it */
+	uint32_t end;
+};
+
 struct truth_history {
 	uint32_t nr;
-	/*
-	 * How many of the thread's latest branches reached the sink, decodable.
-	 * It may exceed the depth. An ETR can overwrite them later, and a driver
-	 * can fail to fetch them.
-	 */
+	/* How many of the latest branches reached the sink, decodable. It may exceed the depth. */
 	uint32_t kept;
 	struct truth_branch {
 		uint64_t from, to;
+		uint64_t since;		/* ticks, of the CPU's last exception, ERET or ISB */
+		uint32_t cycles;	/* that this history ran for since the branch before */
+		struct truth_bytes bytes;
 	} branches[TRUTH_DEPTH];	/* newest first */
 };
 
@@ -37,6 +43,8 @@ struct truth_record {
 	uint64_t el;
 	uint64_t pc;		/* the exception's return address */
 	uint64_t left_at;	/* where the thread last left user space */
+	struct truth_bytes user_bytes;	/* of that exception */
+	struct truth_bytes bytes;	/* of this one */
 	struct truth_history user, all;
 	/* Return addresses in user space, innermost first. Signals and longjmp() mislead them. */
 	uint64_t callers[TRUTH_CALLERS];
@@ -47,7 +55,10 @@ struct step {
 	int cpu, el;
 	uint32_t tid;
 	uint64_t from, to;
+	uint64_t since;
+	uint32_t cycles;	/* since the CPU's last step */
 	bool kept;		/* by the sink */
+	struct truth_bytes bytes;
 };
 
 /* The others do nothing before this. */

@@ -280,7 +280,8 @@ bool unit_exception(struct unit *u, enum exception_type type, uint64_t from, uin
 	if (u->active)
 		send_exception(u, type, from);
 	next_block(u, vector, true);
-	return kept;
+	/* The buffer may have filled within this packet, or its timestamp. */
+	return kept && u->packets.decodable;
 }
 
 /* Tracing starts at the next context synchronization event. */
