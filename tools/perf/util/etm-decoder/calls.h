@@ -28,6 +28,7 @@ enum etm_role {
 	ETM_ROLE_SIGRETURN,
 
 	/* Of the code at a target. */
+	ETM_ROLE_START,		/* a program starts there */
 	ETM_ROLE_SAVE,		/* it saves the stack pointer, as setjmp() does */
 	ETM_ROLE_RESTORER,	/* a signal handler returns to it */
 	ETM_ROLE_ABORT,		/* the kernel sends a restartable sequence to it */

@@ -28,6 +28,11 @@ cs_said overflows 'follow a pause or another gap'
 try exec --signals 10 --forks 1 --exec text mix
 cs_silent exec
 
+# An exec is no signal, even if the trace's times put it before the record of the exec.
+cs_record early --instructions 2e5 --period 2003 --timestamp 15 --clock-offset -3000 \
+	--exec server server
+cs_chains early --itrace=G64T | cs_python check chains early --min-full 0
+
 # The summary counts the chains that a wake-up cut. With a larger buffer there is none.
 try wake-ups --aux-size 65536 mix
 whole=$(cs_check_chains wake-ups | grep -oP '\d+(?= whole)')

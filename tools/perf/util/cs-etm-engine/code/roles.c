@@ -191,13 +191,15 @@ static bool can_end_function(u32 opcode)
 static enum etm_role role_after(const struct etm_region *region, u64 address)
 {
 	u32 opcode = opcode_at(region, address), before = opcode_at(region, address - A64_INSN_SIZE);
+	/* A NOP or BTI can come first. */
+	u32 first[] = { opcode, opcode_at(region, address + A64_INSN_SIZE) };
 
 	if (!opcode)
 		return ETM_ROLE_UNKNOWN;
-	/* A NOP or BTI can come first. */
-	if (opcode == MOV_X8_SIGRETURN ||
-	    opcode_at(region, address + A64_INSN_SIZE) == MOV_X8_SIGRETURN)
+	if (first[0] == MOV_X8_SIGRETURN || first[1] == MOV_X8_SIGRETURN)
 		return ETM_ROLE_RESTORER;
+	if (is_root(first, first + ARRAY_SIZE(first)))
+		return ETM_ROLE_START;
 	if (before == RSEQ_SIGNATURE)
 		return ETM_ROLE_ABORT;
 	if (saves(region, address))

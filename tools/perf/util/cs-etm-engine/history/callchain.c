@@ -96,42 +96,45 @@ static bool may_follow_exec(const struct cs_recording *rec, const struct cs_run 
 
 /*
  * The kernel resumed the thread of @earlier at another address, the start of @run. That
- * ends a history of branches, but the stack is still there. False if it may not be.
+ * ends a history of branches, but the stack can still be there. Returns why it may not be.
  */
-static bool explain_detour(struct cs_callchains *chains, const struct cs_run *earlier,
-			   const struct cs_run *run, struct cs_step *step)
+static enum cs_reason explain_detour(struct cs_callchains *chains, const struct cs_run *earlier,
+				     const struct cs_run *run, struct cs_step *step)
 {
+	bool system_call = earlier->etm.exception == ETM_EXCEPTION_CALL;
 	u64 left = earlier->etm.end, resumed = run->etm.start;
-	enum etm_role role;
+	enum etm_role from = ETM_ROLE_NONE, to;
 
 	/* After a uprobe's breakpoint, the kernel can execute a call or a return by itself. */
 	if (earlier->etm.how != ETM_END_EXCEPTION || earlier->etm.context.el ||
 	    earlier->etm.exception == ETM_EXCEPTION_INST_DEBUG)
-		return false;
+		return CS_REASON_ELSEWHERE;
 
-	if (earlier->etm.exception == ETM_EXCEPTION_CALL) {
-		role = cs_sites__role(&chains->sites, earlier, left - A64_INSN_SIZE, ETM_SOURCE);
-		if (role == ETM_ROLE_SIGRETURN) {
-			step->entry = CS_STEP_SIGRETURN;
-			step->address = resumed;
-		}
-		if (role)
-			return role == ETM_ROLE_SIGRETURN;
+	if (system_call)
+		from = cs_sites__role(&chains->sites, earlier, left - A64_INSN_SIZE, ETM_SOURCE);
+	if (from == ETM_ROLE_SIGRETURN) {
+		step->entry = CS_STEP_SIGRETURN;
+		step->address = resumed;
+		return CS_REASON_NONE;
 	}
-	if (may_follow_exec(chains->cache->rec, earlier, run))
-		return false;
-	/* A system call is restarted. */
-	if (earlier->etm.exception == ETM_EXCEPTION_CALL && resumed == left - A64_INSN_SIZE)
-		return true;
 
-	role = cs_sites__role(&chains->sites, run, resumed, ETM_TARGET);
-	if (role != ETM_ROLE_ABORT) {
-		step->entry = CS_STEP_SIGNAL;
-		step->exception = earlier->etm.exception;
-		step->address = left;
-	}
+	/* The code shows an exec even if the trace's clock is a little off. */
+	to = cs_sites__role(&chains->sites, run, resumed, ETM_TARGET);
+	if (to == ETM_ROLE_START || may_follow_exec(chains->cache->rec, earlier, run))
+		return CS_REASON_FIRST_RUN;
+	if (from == ETM_ROLE_UNKNOWN)
+		return CS_REASON_ELSEWHERE;
+	/* A system call or a restartable sequence is restarted. */
+	if ((system_call && resumed == left - A64_INSN_SIZE) || to == ETM_ROLE_ABORT)
+		return CS_REASON_NONE;
 	/* A debugger can move a thread anywhere. */
-	return role != ETM_ROLE_UNKNOWN && role != ETM_ROLE_INSIDE;
+	if (to == ETM_ROLE_UNKNOWN || to == ETM_ROLE_INSIDE)
+		return CS_REASON_ELSEWHERE;
+
+	step->entry = CS_STEP_SIGNAL;
+	step->exception = earlier->etm.exception;
+	step->address = left;
+	return CS_REASON_NONE;
 }
 
 /* List the runs from @point back to the point of @frames, or to a cut, newest first. */
@@ -158,14 +161,11 @@ static int list_steps(struct cs_callchains *chains, const struct cs_point *point
 		}
 
 		cs_link__find(&link, chains->cache, cs_run__scope(&run), &run);
-		if (link.cut == CS_REASON_ELSEWHERE &&
-		    explain_detour(chains, &link.earlier, &run, &step)) {
-			link.cut = CS_REASON_NONE;
+		if (link.cut == CS_REASON_ELSEWHERE) {
+			link.cut = explain_detour(chains, &link.earlier, &run, &step);
 		} else if (!link.cut && link.vector) {
 			step.entry = CS_STEP_EXCEPTION;
 			step.address = link.earlier.etm.end;
-		} else {
-			step.entry = CS_STEP_GOES_ON;
 		}
 		if (etm_array__add(&chains->steps, step))
 			return -ENOMEM;
@@ -311,8 +311,9 @@ static enum cs_chain_end end_of(const struct cs_frames *frames)
 	case CS_REASON_FIRST_RUN:
 	case CS_REASON_USER_ENTRY:
 	case CS_REASON_OUT_OF_SCOPE:
-	case CS_REASON_ELSEWHERE:
 		return CS_CHAIN_COMPLETE;
+	case CS_REASON_ELSEWHERE:
+		return CS_CHAIN_JUMPED;
 	case CS_REASON_LOST_TRACE:
 		return CS_CHAIN_LOST;
 	default:
