@@ -42,11 +42,16 @@ cs_capture inlined program
 cs_record inlined --zero-ip 0 --call-chains inlined
 
 has_inline_frames() {
-	cs_perf script inlined --no-itrace --inline -F ip,sym,srcline | tr -s ' \t\n' ' ' >frames
+	cs_perf script inlined --no-itrace -F ip,sym,srcline | tr -s ' \t\n' ' ' >frames
 	grep -qE ' inner inlined.c:1 \(inlined\) [0-9a-f]+ main inlined.c:2 ' frames ||
 		cs_fail "no inline frame $1: $(tail -c 300 frames)"
 }
 has_inline_frames "from libdw"
+
+# llvm-profgen takes each line of a chain for a bare address.
+cs_perf script inlined --no-itrace --no-inline -F ip >expected
+cs_perf script inlined --no-itrace -F ip | diff expected -
+cs_perf script inlined --no-itrace --inline -F ip | grep '(inlined)' >/dev/null
 
 # clang writes no .debug_aranges, without which an old libdw needs help.
 "${CS_CROSS}objcopy" --remove-section .debug_aranges symfs/usr/bin/inlined
