@@ -83,3 +83,25 @@ statistics() {
 }
 statistics comm | grep 'RET:'
 cs_equal "branch statistics" "$(statistics addr_from,addr_to)" "$(statistics comm)"
+
+# Hardware marks its branches. Each mark has one row, however they are mixed.
+cs_perf inject a --itrace=L8 --strip -o marked.data
+PYTHONPATH=$CS_DIR/lib "$CS_PYTHON" -B - <<-'EOF'
+	import random
+	from perfdata import Recording, Type
+	random.seed(1)
+	recording = Recording("marked")
+	for sample in recording.of_type(Type.SAMPLE):
+	    end = len(sample.body)
+	    if end > 8 * 24 and sample.get("Q", end - 8 * 24 - 8) == (8,):
+	        for i in range(8):
+	            # Mispredicted or predicted, and then in_tx and abort.
+	            sample.set("Q", end - 24 * i - 8, random.choice((1, 2)) | random.randrange(4) << 2)
+	recording.save("marked")
+EOF
+for key in mispredict in_tx abort; do
+	cs_perf report marked --stdio -q -b -s "$key,dso_from" |
+		awk '$1 ~ /%$/ { print $2, $3 }' | sort >rows.txt
+	cs_equal "rows of $key for the program" 2 "$(grep -c '^. mix$' rows.txt)"
+	cs_equal "repeated rows of $key" "" "$(uniq -d rows.txt)"
+done

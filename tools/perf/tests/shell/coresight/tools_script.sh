@@ -22,6 +22,14 @@ cs_equal "lines with --hide-call-graph" "$(wc -l <a.samples)" \
 cs_perf script a --itrace=L -F ip,brstacksym | grep -E '^ +0[^0-9]' >zero.txt
 grep -q 'fibonacci+0x' zero.txt
 
+# With i and b together, a branch comes right after its instruction.
+cs_record calm --cpus 1 --period 0 --tick 1e9 --instructions 2e4 text
+cs_perf script calm --itrace=i1ib -F event,ip | awk '
+	/branches/ && $2 != 0 { n++; late += $2 != last }
+	/instructions/ { last = $2 }
+	END { print (n > 1000), late }' >order.txt
+cs_equal "many branches, and none out of place" "1 0" "$(<order.txt)"
+
 # A search for symbols shows in the debug output if it finds no file.
 cs_perf inject a --itrace=L --strip -o injected.data
 cs_perf script injected -F tid,time,ip,brstack >with-files.txt
