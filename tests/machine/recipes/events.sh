@@ -18,9 +18,9 @@ recipe retstack "perf record -e cs_etm/retstack/u $CYCLES -- work syscalls 1000"
 recipe broadcast "perf record -e cs_etm/branch_broadcast/u $CYCLES -- work syscalls 1000"
 recipe dense "perf record -e cs_etm/timestamp=1/u $CYCLES -- work syscalls 1000"
 recipe no-context "perf record -e cs_etm/contextid=0/u $CYCLES -- work threads 1000"
-# Only some 30 samples fall in this function.
-recipe filter "perf record -e cs_etm//u --filter 'filter compute @ /usr/bin/work' \
-	-e cycles/period=503/u -- work spin 300" score='--whole 80'
+# Only some 25 samples fall in this function.
+recipe filter "perf record -e cs_etm//u --filter 'filter compute @ /usr/bin/work' $CYCLES -- \
+	work spin 5000" score='--whole 80'
 
 # has_timestamps LEVEL FILE: the term is in bits 4 to 7 of the first event's config.
 has_timestamps() {
