@@ -33,9 +33,10 @@ recipe cycle-counts "perf record -e cs_etm/cycacc,cc_threshold=10/u -e cycles/pe
 	check='dump_packets; has_packets I_CCNT_F{1,2,3}; counts_reach 10; score'
 
 # The unit's FIFO cannot quite keep up, and loses trace in the densest stretches.
+# An overflow can also cut a history at a system call, where the thread lost nothing.
 OVERFLOW_TRACE='-e cs_etm/timestamp=1/u -e cycles/period=3001/u'
 OVERFLOWING=(boot=MODEL_BANDWIDTH=300
-	     check='dump_packets; has_packets I_OVERFLOW; score --lit 30')
+	     check='dump_packets; has_packets I_OVERFLOW; score --whole 90 --lit 30')
 
 recipe overflow "perf record $OVERFLOW_TRACE -- work spin 200" "${OVERFLOWING[@]}"
 recipe overflow-threads "perf record $OVERFLOW_TRACE -- work threads 100" "${OVERFLOWING[@]}"
