@@ -9,6 +9,9 @@ TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # used by the scripts that source this file
 BUILD=${BUILD:-$TOP/build}
 
+# No test or benchmark may ask the user's servers for files.
+unset DEBUGINFOD_URLS
+
 say() {
 	printf '  %-8s%s\n' "$1" "$2"
 }

@@ -13,6 +13,8 @@
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/input/binary-cache.h"
+#include "util/input/fetch.h"
+#include "util/input/same-build.h"
 #include "util/symbol.h"
 #include "files.h"
 
@@ -142,9 +144,7 @@ static enum cs_file_state open_plain(struct cs_file *file, const char *path, int
 		*err = errno;
 		return is_shortage(*err) ? CS_FILE_FAILED : CS_FILE_OTHER_BUILD;
 	}
-	/* Old files pad a short ID with zeros, and so does struct build_id. */
-	return id.size <= file->id.size && !memcmp(id.data, file->id.data, file->id.size) ?
-	       CS_FILE_USABLE : CS_FILE_OTHER_BUILD;
+	return build_id__matches(&file->id, &id) ? CS_FILE_USABLE : CS_FILE_OTHER_BUILD;
 }
 
 void cs_file__try(struct cs_file *file, const char *path)
@@ -201,6 +201,12 @@ void cs_file__try_cache(struct cs_file *file, const char *basename)
 	/* In an old cache, the link is to the file itself. */
 	scnprintf(path, sizeof(path), "%s/%s", link, basename);
 	cs_file__try(file, is_regular_file(link) ? link : path);
+}
+
+void cs_file__try_servers(struct cs_file *file)
+{
+	if (file->state != CS_FILE_USABLE)
+		cs_file__try(file, fetch__binary(&file->id));
 }
 
 void cs_file__borrow(struct cs_file *file, u8 *bytes, size_t size)

@@ -82,6 +82,8 @@ struct cs_file {
 void cs_file__try(struct cs_file *file, const char *path);
 void cs_file__try_symfs(struct cs_file *file, const char *path);
 void cs_file__try_cache(struct cs_file *file, const char *basename);
+/* Try this last, and not inside the mount namespace of a traced process. */
+void cs_file__try_servers(struct cs_file *file);
 
 /* Use bytes that outlive the file. */
 void cs_file__borrow(struct cs_file *file, u8 *bytes, size_t size);

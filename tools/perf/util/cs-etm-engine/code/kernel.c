@@ -3,6 +3,7 @@
 #include <linux/kernel.h>
 
 #include "util/data.h"
+#include "util/input/fetch.h"
 #include "util/machine.h"
 #include "util/session.h"
 #include "util/symbol.h"
@@ -13,7 +14,7 @@
 #define EARLY_REMEDY	"  Load modules and BPF programs, and turn on tracepoints and probes, before recording.\n"
 
 static const char file_remedy[] =
-	SAVE_REMEDY ",\n  or name the kernel with -k and its modules with --symfs.\n";
+	SAVE_REMEDY ",\n  name the kernel with -k and its modules with --symfs,\n  or " FETCH_REMEDY ".\n";
 static const char patch_sites[] =
 	"The recording does not hold the kernel's code, and its files do not show how it was patched. Histories stop wherever it may have been.\n"
 	SAVE_REMEDY ".\n";
@@ -107,6 +108,7 @@ static struct cs_file *open_vmlinux(struct cs_kernel *kernel, const struct cs_ma
 				cs_file__try(file, vmlinux_path[i]);
 			cs_file__try_symfs(file, vmlinux_path[i]);
 		}
+		cs_file__try_servers(file);
 	}
 	if (cs_file__state(file, /*aarch64=*/true) == CS_FILE_USABLE ||
 	    cs_file__state(file, /*aarch64=*/false) == CS_FILE_USABLE)
@@ -130,6 +132,7 @@ static struct cs_file *open_module(struct cs_kernel *kernel, const struct cs_map
 	file->unproven = true;
 	cs_file__try_cache(file, "elf");
 	cs_file__try_symfs(file, mapping->name);
+	cs_file__try_servers(file);
 	if (file->state == CS_FILE_USABLE)
 		check_layout(kernel, file, cs_layout__module(file, mapping->start));
 	return file;

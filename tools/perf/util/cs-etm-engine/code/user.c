@@ -8,6 +8,7 @@
 
 #include "util/data.h"
 #include "util/env.h"
+#include "util/input/fetch.h"
 #include "util/machine.h"
 #include "util/map.h"
 #include "util/namespaces.h"
@@ -18,7 +19,7 @@
 
 static const char file_remedy[] =
 	"  Run 'perf archive' on the traced system, name a copy of its files with --symfs,\n"
-	"  or fetch the file from debuginfod and add it with 'perf buildid-cache -a'.\n";
+	"  or " FETCH_REMEDY ".\n";
 static const char no_id_remedy[] =
 	"  Name a copy of the file that ran with --symfs. Link with --build-id, and perf record keeps one.\n";
 static const char vdso_remedy[] =
@@ -171,6 +172,8 @@ static struct cs_file *new_file(struct cs_user *user, const struct cs_mapping *m
 		open_vdso(user, file, dso);
 	else
 		open_file(file, dso);
+	if (mapping->source == CS_SOURCE_FILE)
+		cs_file__try_servers(file);
 	if (file->state != CS_FILE_USABLE)
 		return file;
 

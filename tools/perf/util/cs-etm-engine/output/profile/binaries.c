@@ -200,6 +200,7 @@ static struct cs_binary *open_kernel(struct cs_binaries *binaries, struct map *m
 	cs_file__try_cache(file, "elf");
 	for (int i = 0; !module && !symbol_conf.vmlinux_name && i < vmlinux_path__nr_entries; i++)
 		cs_file__try_symfs(file, vmlinux_path[i]);
+	cs_file__try_servers(file);
 
 	if (file->state == CS_FILE_USABLE &&
 	    (module ? cs_layout__module(file, map__start(map)) :
