@@ -2,8 +2,8 @@
 #
 # Lint, and checks of other build settings and with other inputs.
 
-# Optimising, and generating the tables of PMU events, take most of a build's time.
-QUICK_FLAGS := DEBUG=1 NO_JEVENTS=1
+# Optimising, the tables of PMU events and the BPF skeletons take most of a build's time.
+QUICK_FLAGS := DEBUG=1 NO_JEVENTS=1 BUILD_BPF_SKEL=0
 
 # The checks that gcc adds draw false warnings. With its shared runtimes, UBSan
 # ignores log_path when ASan is there too.

@@ -29,8 +29,8 @@ apply-lbr: ## apply the LBR fixes alone to the kernel tree TO=...
 apply-coresight: ## apply the CoreSight driver's patches alone to the kernel tree TO=...
 	@$(apply_to) coresight
 
-test-scripts: ## test the scripts that get, patch, export, rebase and lint the tree
-	@scripts/need-packages.sh $(BUILD_PACKAGES) curl ca-certificates openssl
+test-scripts: packages ## test the scripts that get, patch, export, rebase and lint the tree
+	@scripts/need-packages.sh $(SIM_PACKAGES) curl ca-certificates openssl
 	@tests/scripts/run.sh
 
 test-apply: base ## test the apply targets

@@ -34,11 +34,11 @@ if [ "$suite" = host ]; then
 	# One unreachable third-party source must not stop the download.
 	apt-get -qq "${options[@]}" update || true
 else
-	"$TOP/scripts/need-packages.sh" debian-archive-keyring >&2
 	# shellcheck disable=SC2016 # apt expands these
 	mirror=$(apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
 		awk '$1 ~ /^(bookworm|trixie|stable|oldstable)$/ && !n++ { print $2 }')
 	[ -n "$mirror" ] || die "apt has no Debian mirror."
+	"$TOP/scripts/need-packages.sh" debian-archive-keyring >&2
 	echo "$type [signed-by=$KEYRING] $mirror $suite main" >"$state/sources.list"
 	options+=(-o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=/dev/null)
 	apt-get -qq "${options[@]}" update --error-on=any

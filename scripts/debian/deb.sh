@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# deb.sh STAGE PREFIX [PACKAGE THAT THE TESTS NEED...]
+# deb.sh STAGE PREFIX [PACKAGE TO RECOMMEND...]
 #
 # Make a Debian package in build/ of a perf that was installed to STAGE/PREFIX.
 # PREFIX is private, so that no file clashes with one of Debian's linux-perf.
@@ -24,6 +24,8 @@ install -D /dev/stdin "$stage/usr/bin/lbperf" <<-END
 	#!/bin/sh
 	exec $prefix/bin/perf "\$@"
 END
+install -Dm 644 <(sed -E 's/(^type|_perf) perf/\1 lbperf/' "$stage$prefix/etc/bash_completion.d/perf") \
+	"$stage/usr/share/bash-completion/completions/lbperf"
 mkdir -p "$stage/usr/share/man/man1" "$stage/DEBIAN" "$docs"
 gzip -9n <"$stage$prefix/share/man/man1/perf-cs-etm.1" >"$stage/usr/share/man/man1/perf-cs-etm.1.gz"
 ln -s perf-cs-etm.1.gz "$stage/usr/share/man/man1/lbperf.1.gz"
@@ -35,7 +37,10 @@ chmod -R u=rwX,go=rX "$stage"
 make_scratch
 mkdir "$SCRATCH/debian"
 touch "$SCRATCH/debian/control"
-depends=$(cd "$SCRATCH" && dpkg-shlibdeps --warnings=0 -O "$stage$prefix/bin/perf")
+# Nor can it see the libraries that perf loads on first use, so this links to them.
+mapfile -t lazy < <(grep -rhoP --include='*.so' 'AS_NEEDED\("\K[^"]*' "$BUILD/obj/lazy")
+cc -shared -Wl,--no-as-needed -o "$SCRATCH/lazy.so" -lc "${lazy[@]}"
+depends=$(cd "$SCRATCH" && dpkg-shlibdeps --warnings=0 -O "$stage$prefix/bin/perf" lazy.so)
 
 # Commit names do not sort, so the time of the build makes upgrades go forward.
 version=$("$stage$prefix/bin/perf" version)

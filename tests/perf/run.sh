@@ -34,6 +34,7 @@ fi
 
 # Neither qemu-user nor, on Debian, an ordinary user can open perf events.
 may_skip="hardware|built for Arm|: perf record|cannot open events"
+[ -z "${MINIMAL:-}" ] || may_skip+="|debuginfod|capstone"
 
 # Allocations can be made to fail only in a program of this machine, with the C library's malloc.
 if [ -n "${RUNNER:-}" ] || grep -q __asan_init "$SCRATCH/bin/perf.real"; then

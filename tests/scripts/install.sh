@@ -8,7 +8,10 @@
 . "$(dirname "$0")/../lib.sh"
 
 [ "$EUID" -eq 0 ] || die "Installing the package needs root, though it leaves no trace."
-unset MAKEFLAGS
+unset MAKEFLAGS MINIMAL
+
+FEATURES="aio bpf bpf_skeletons debuginfod dwarf dwarf-unwind babeltrace2-ctf-writer libcapstone
+	  libelf libnuma libopencsd libpfm4 libpython libslang libtraceevent lzma zlib zstd"
 
 make_scratch
 clone=$SCRATCH/clone
@@ -59,6 +62,24 @@ the_installed_perf_works() {
 	prints itrace "$prefix/bin/perf" help cs-etm
 }
 
+the_installed_perf_has_what_debians_has() {
+	local perf=$prefix/bin/perf
+
+	"$perf" check feature "$(xargs <<<"$FEATURES" | tr ' ' ,)"
+	refuses "" grep -E 'capstone|debuginfod|pfm|babeltrace|python|LLVM' <(readelf -d "$perf")
+
+	prints "Available workloads" "$perf" bench numa --help
+	prints "pfm" "$perf" list pfm
+	"$perf" data convert -i "$recording/perf.data" --to-ctf ctf
+	grep -a 'name = "cycles' ctf/metadata
+	echo 'import sqlite3; print("imported", sqlite3.__name__)' >script.py
+	prints "imported sqlite3" "$perf" script -i "$recording/perf.data" --no-itrace -s script.py
+	PYTHONPATH=$prefix/lib/python3/dist-packages prints 1 "$(command -pv python3)" \
+		-c 'import perf; print(len(perf.thread_map()))'
+	readelf -n "$perf" | grep 'Provider: perf'
+	[[ $(uname -m) != x86_64 || -x $prefix/libexec/perf-core/perf-read-vdso32 ]]
+}
+
 the_package_needs_only_debian_libraries() {
 	local library depends
 
@@ -66,7 +87,8 @@ the_package_needs_only_debian_libraries() {
 	dpkg-deb --extract "$SCRATCH"/*.deb .
 	readelf -d usr/lib/perf-lastbranch/bin/perf >dynamic
 	refuses "" grep -E 'RPATH|RUNPATH' dynamic
-	for library in libc6 libopencsd libtraceevent libdw libelf libpython3; do
+	for library in libc6 libopencsd libtraceevent libdw libelf libpython3 libcapstone \
+		       libdebuginfod libpfm libbabeltrace2 libnuma; do
 		[[ $depends == *"$library"* ]] || die "No $library in: $depends"
 	done
 }
@@ -89,6 +111,7 @@ try_package() {
 	works lbperf
 	prints itrace man perf-cs-etm
 	prints drop-callchains lbperf help inject
+	prints "_perf lbperf" bash -c '. /usr/share/bash-completion/completions/lbperf; complete -p lbperf'
 	PATH=/usr/lib/perf-lastbranch/bin:$PATH prints lastbranch perf version
 
 	dpkg --purge perf-lastbranch
@@ -105,6 +128,7 @@ try a_clone_works_from_another_folder
 try install_and_deb_are_made
 rm -rf "$clone"
 try the_installed_perf_works
+try the_installed_perf_has_what_debians_has
 try the_package_needs_only_debian_libraries
 try the_package_works_beside_linux_perf
 tally

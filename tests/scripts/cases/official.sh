@@ -69,5 +69,5 @@ test_official_tarball_must_be_verified() {
 	refuses "does not have the checksum" make tree
 	rm $RELEASES/sha256sums.asc
 	refuses "make LINUX=..." make tree
-	[[ ! -e build/base && ! -e ../cache ]]
+	[[ ! -e build/base && ! -e ../cache/perf-lastbranch ]]
 }
