@@ -65,6 +65,18 @@ static u64 after_pause(const struct aligner *aligner, u64 time)
 	return on;
 }
 
+/* When the unit was first on, or 0. A thread's own event may be resumed on another CPU. */
+static u64 first_on(const struct aligner *aligner)
+{
+	const struct cs_recording *rec = aligner->evidence->rec;
+	u64 first = next_toggle(aligner, CS_TIMES_RESUMES, 0);
+
+	if (!rec->starts_paused || rec->per_thread || first == CS_TIME_MAX ||
+	    cs_feed__lost_records(aligner->feed, (struct cs_span){ 0, first }))
+		return 0;
+	return first;
+}
+
 /* The witnesses during the part, of any CPU. */
 static struct cs_witness *witnesses_during(const struct aligner *aligner, struct cs_witness **end)
 {
@@ -316,7 +328,7 @@ static void bound_part(struct aligner *aligner)
 	u64 last = first && dials[first - 1].proven ?
 		   cs_feed__leaf(feed, aligner->evidence, first - 1)->last : 0;
 
-	when.from = after_pause(aligner, when.from);
+	when.from = max(after_pause(aligner, when.from), first_on(aligner));
 	if (last && cs_feed__is_keyed(feed, first - 1))
 		when.from = max(when.from, cs_timeline__at(dials[first - 1].timeline, last).from);
 	if (end < feed->nr && dials[end].proven && cs_feed__is_keyed(feed, end))

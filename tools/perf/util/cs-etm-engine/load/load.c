@@ -73,6 +73,7 @@ static void read_events(struct cs_recording *rec)
 		rec->aux_samples |= !!(attr->sample_type & PERF_SAMPLE_AUX);
 		if (attr->type == rec->pmu_type) {
 			rec->scope |= cs_scope__of_event(attr);
+			rec->starts_paused = attr->aux_start_paused;
 			rec->strobed |= !!(attr->config2 & CONFIG2_PRESET);
 		}
 	}

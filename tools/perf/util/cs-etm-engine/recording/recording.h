@@ -71,6 +71,7 @@ struct cs_cpu {
  * @clock: what the trace's timestamps mean.
  * @snapshot: only snapshots of the trace were kept.
  * @pausing: samples pause and resume the trace.
+ * @starts_paused: there is none before the first resume.
  * @strobed: a preset may have turned the trace on and off.
  * @flickers: the units do that themselves and leave no record: for a strobe or a filter.
  * @per_thread: each thread had its own AUX buffer.
@@ -98,6 +99,7 @@ struct cs_recording {
 	struct cs_clock clock;
 	bool snapshot;
 	bool pausing;
+	bool starts_paused;
 	bool strobed;
 	bool flickers;
 	bool per_thread;
