@@ -66,6 +66,19 @@ bool cs_options__filter_addresses(const struct cs_recording *rec)
 }
 
 /* With -C, an event has an ID for only some CPUs. A file that was cut off lacks their number. */
+bool cs_options__record_switches(const struct cs_recording *rec)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(rec->session->evlist, evsel) {
+		const struct perf_event_attr *attr = &evsel->core.attr;
+
+		if (attr->context_switch && (attr->sample_type & PERF_SAMPLE_CPU))
+			return rec->clock.timed;
+	}
+	return false;
+}
+
 void cs_options__count_cpus(struct cs_recording *rec)
 {
 	u32 online = perf_session__env(rec->session)->nr_cpus_online ?: INT32_MAX;

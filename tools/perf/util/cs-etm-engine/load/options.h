@@ -12,6 +12,9 @@ struct cs_recording;
 /* Whether the trace had an address filter. Only the command line has that. */
 bool cs_options__filter_addresses(const struct cs_recording *rec);
 
+/* Whether each context switch of a traced task would have a record, with its time and CPU. */
+bool cs_options__record_switches(const struct cs_recording *rec);
+
 /* Call the rest once the records have said whether events were bound to CPUs or to tasks. */
 
 /* Whether perf record may have turned its events off and on. */

@@ -341,6 +341,8 @@ int cs_sideband__read(struct cs_sideband *sideband, struct cs_recording *rec)
 					    !rec->per_thread && !reader.buffers_have_task;
 	cs_options__count_cpus(rec);
 	sideband->toggled = cs_options__may_toggle(rec);
+	/* A short run may have had no switch to record. */
+	rec->has_switches |= !rec->per_thread && cs_options__record_switches(rec);
 
 	etm_array__for_each(&sideband->aux, aux)
 		aux->queue = rec->per_thread ? aux->tid : aux->cpu;
