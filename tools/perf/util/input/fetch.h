@@ -17,7 +17,8 @@ struct dso;
 #ifdef HAVE_DEBUGINFOD_SUPPORT
 
 /* How a message about a missing file goes on, after "or". */
-#define FETCH_REMEDY	"set DEBUGINFOD_URLS to a debuginfod server that has the file"
+#define FETCH_REMEDY \
+	"set DEBUGINFOD_URLS to a server that has the file, or add it with 'perf buildid-cache -a'"
 
 bool fetch__enabled(void);
 
