@@ -7,6 +7,7 @@ discarded. Exits 1 if any output is wrong, or under 99% of its stacks are full.
 """
 
 import argparse
+import functools
 import os
 import shutil
 import signal
@@ -16,27 +17,19 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import Optional
 
-import chart
-from rows import HEADLINE, INPUTS, MORE, Row
+import report
+from report import Result, Timing
+from rows import HEADLINE, INPUTS, REAL, SECTIONS, Check, Row
 
 HERE = Path(__file__).resolve().parent
-LIBRARY = HERE.parents[1] / "tools/perf/tests/shell/coresight/lib"
+TOP = HERE.parents[1]
+LIBRARY = TOP / "tools/perf/tests/shell/coresight/lib"
+CONFORMANCE = TOP / os.environ.get("CONFORMANCE", "../shared/conformance")
 BUILD_IDS = os.path.abspath("build-ids")
 # Runs are repeated this often, unless they have taken this many seconds.
-RUNS, ENOUGH_SECONDS = 7, 4
-
-
-class Timing(NamedTuple):
-    seconds: float
-    megabytes: Optional[float]  # None if it ran out of time
-
-    def __str__(self) -> str:
-        return f"{'' if self.megabytes else '> '}{self.seconds:.3g} s"
-
-    def memory(self) -> str:
-        return f"{self.megabytes:.0f} MB" if self.megabytes else "-"
+RUNS, ENOUGH_SECONDS = 15, 2
 
 
 def capture_large_program() -> None:
@@ -57,12 +50,17 @@ def record(name: str) -> None:
     done.write_text(INPUTS[name])
 
 
-def command_line(perf: str, row: Row, command: str) -> list[str]:
-    tool, *options = command.split()
+def folder_of(name: str) -> Path:
+    return Path() if name in INPUTS else CONFORMANCE
+
+
+def command_line(perf: str, name: str, command: str) -> list[str]:
+    tool, _, options = command.partition(" -")
+    words = [*tool.split(), "-i", f"{folder_of(name) / name}.data", *f"-{options}".split()]
     # Unmodified perf inject has no --symfs, so both find the code by its build ID.
     if tool == "inject":
-        return [perf, "--buildid-dir", BUILD_IDS, tool, "-i", row.input + ".data", *options]
-    return [perf, tool, "-i", row.input + ".data", "--symfs", "symfs", *options]
+        return [perf, "--buildid-dir", BUILD_IDS, *words]
+    return [perf, *words, "--symfs", str(folder_of(name) / "symfs")]
 
 
 def run_once(argv: list[str], limit: float) -> Timing:
@@ -89,39 +87,71 @@ def run_once(argv: list[str], limit: float) -> Timing:
     return Timing(seconds, int(Path("peak").read_text()) * 1024 / 1e6)
 
 
-def measure(perf: str, row: Row, limit: float) -> Timing:
+def measure(perf: str, name: str, command: str, limit: float) -> Timing:
     # Whichever runs first must not pay for reading the file from disk.
-    with open(row.input + ".data", "rb") as data, open(os.devnull, "wb") as nowhere:
+    with open(f"{folder_of(name) / name}.data", "rb") as data, open(os.devnull, "wb") as nowhere:
         shutil.copyfileobj(data, nowhere)
     runs: list[Timing] = []
     while len(runs) < RUNS and sum(run.seconds for run in runs) < min(ENOUGH_SECONDS, limit):
-        runs.append(run_once(command_line(perf, row, row.command), limit))
+        runs.append(run_once(command_line(perf, name, command), limit))
     peaks = [run.megabytes for run in runs if run.megabytes]
     return Timing(statistics.median(run.seconds for run in runs), max(peaks, default=None))
 
 
-def is_right(perf: str, row: Row) -> bool:
-    tool, *options = row.check.checker.format(input=row.input).split()
-    record(options[1])
-    with subprocess.Popen(command_line(perf, row, row.check.command),
-                          stdout=subprocess.PIPE) as script:
-        check = subprocess.run([sys.executable, "-B", LIBRARY / f"{tool}.py", *options],
-                               stdin=script.stdout, stdout=sys.stderr, check=False)
-    return not check.returncode and not script.returncode
+measure_once = functools.cache(measure)
+
+
+def configure(**settings: object) -> None:
+    lines = [f"\t{key} = {value}\n" for key, value in settings.items()]
+    Path("perfconfig").write_text("".join(["[cs-etm]\n", *lines]))
+
+
+@functools.cache
+def is_right(perf: str, name: str, check: Check, decoder: str) -> bool:
+    tool, *options = check.checker.format(input=name).split()
+    for truth in set(options) & set(INPUTS):
+        record(truth)
+    configure(decoder=decoder)
+    with open("output", "w+b") as output:
+        status = subprocess.call(command_line(perf, name, check.command), stdout=output)
+        output.seek(0)
+        return not status and not subprocess.call(
+            [sys.executable, "-B", LIBRARY / f"{tool}.py", *options], stdin=output,
+            stdout=sys.stderr)
 
 
 def prepare(perf: str, row: Row) -> None:
-    record(row.input)
-    Path("perfconfig").write_text(f"[cs-etm]\n\tdecoder = {row.decoder}\n")
-    if row.command.startswith("inject") and not os.path.exists(BUILD_IDS):
+    if row.input in INPUTS:
+        record(row.input)
+    if "inject" in f"{row.command} {row.base}" and not os.path.exists(BUILD_IDS):
         for file in filter(Path.is_file, Path("symfs").resolve().rglob("*")):
             subprocess.run([perf, "--buildid-dir", BUILD_IDS, "buildid-cache", "-a", file],
                            check=True)
 
 
+def run_row(args: argparse.Namespace, row: Row) -> Result:
+    prepare(args.perf, row)
+    # Writing a new recording back to disk would take a CPU from the runs.
+    os.sync()
+    print(f"Timing {row.name}", file=sys.stderr)
+    configure(decoder=row.decoder, threads=1)
+    alone = measure(args.perf, row.input, row.command, args.limit)
+    configure(decoder=row.decoder)
+    ours = measure(args.perf, row.input, row.command, args.limit)
+
+    right: Optional[bool] = None if ours.megabytes else False
+    if ours.megabytes and row.check:
+        right = is_right(args.perf, row.check.input or row.input, row.check, row.decoder)
+    base = None
+    if row.base is not None and not args.no_base:
+        base = measure_once(args.base, row.input, row.base or row.command, args.limit)
+    return Result(row, base, ours, alone, right)
+
+
 def parse_arguments() -> tuple[argparse.Namespace, list[Row]]:
-    sets = {"headline": HEADLINE, "more": MORE, "all": HEADLINE + MORE}
-    sets |= {row.name: [row] for row in HEADLINE + MORE}
+    every = [row for rows in SECTIONS.values() for row in rows]
+    sets = {"headline": HEADLINE, "more": every[len(HEADLINE):], "all": every}
+    sets |= {row.name: [row] for row in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", default=["headline"],
                         help=", ".join(sets))
@@ -130,42 +160,35 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Row]]:
     parser.add_argument("--results", required=True, type=Path, help="a folder")
     parser.add_argument("--limit", type=float, default=120, help="seconds for one run")
     parser.add_argument("--no-base", action="store_true", help="time only this perf")
+    parser.add_argument("--publish", action="store_true",
+                        help="put each table whose rows all ran in docs/performance.md")
     args = parser.parse_args()
     for name in set(args.rows) - set(sets):
         parser.error(f"there is no row {name}; choose from {', '.join(sets)}")
-    return args, [row for name in args.rows for row in sets[name]]
+    if args.publish and args.no_base:
+        parser.error("--publish needs the times of unmodified perf")
+
+    rows = [row for name in args.rows for row in sets[name]]
+    if set(rows) & set(REAL) and not CONFORMANCE.is_dir():
+        print(f"There is no {CONFORMANCE}, so the real trace is left out.", file=sys.stderr)
+        rows = [row for row in rows if row not in REAL]
+    return args, rows
 
 
 def main() -> int:
     args, rows = parse_arguments()
     os.environ.update(PERF_CONFIG="perfconfig", HOME=os.getcwd(), DEBUGINFOD_URLS="")
-    table = [["Recording and command", "Unmodified", "This perf", "Faster", "Target",
-              "Memory, unmodified", "Memory", "Output"]]
-    bars = {}
+    results = {row.name: run_row(args, row) for row in rows}
+    failed = any(result.right is False for result in results.values())
 
-    for row in rows:
-        prepare(args.perf, row)
-        ours = measure(args.perf, row, args.limit)
-        verdict = "right" if ours.megabytes and is_right(args.perf, row) else "FAILED"
-        base = None if args.no_base else measure(args.base, row, args.limit)
-        ratio = "-"
-        if base:
-            times = base.seconds / ours.seconds
-            ratio = f"{'' if base.megabytes else '> '}{times:.{int(times < 20)}f}x"
-            bars[row.title] = [chart.Bar(base.seconds, str(base)),
-                               chart.Bar(ours.seconds, f"{ours} ({ratio})")]
-        table.append([row.title, str(base or "-"), str(ours), ratio, f"{row.target}x",
-                      base.memory() if base else "-", ours.memory(), verdict])
-
-    widths = [max(map(len, column)) for column in zip(*table)]
-    table.insert(1, ["-" * width for width in widths])
-    report = "".join(f"| {' | '.join(map(str.ljust, line, widths))} |\n" for line in table)
-    print("\n" + report)
-    if bars:
-        (args.results / "results.md").write_text(report)
-        (args.results / "results.svg").write_text(chart.draw(bars))
+    print("\n" + report.text(results))
+    if any(result.base for result in results.values()):
+        (args.results / "results.md").write_text(report.text(results))
+        (args.results / "results.svg").write_text(report.picture(results.values()))
         print(f"Saved in {args.results}/results.md, with a chart in results.svg.")
-    return any(line[-1] == "FAILED" for line in table)
+    if args.publish and not failed:
+        report.publish(results, TOP / "docs/performance.md")
+    return failed
 
 
 if __name__ == "__main__":
