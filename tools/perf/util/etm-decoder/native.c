@@ -21,7 +21,8 @@ struct return_stack {
 
 struct native {
 	struct etm_flow *flow;
-	struct etm_region region;	/* the last one used */
+	struct etm_region region;	/* the last one used... */
+	struct etm_region other;	/* ...and the one before, to which calls return */
 	bool has_return_stack;
 	struct return_stack returns;
 	const u8 *looked;		/* for a skip, up to here */
@@ -67,26 +68,32 @@ static void forget_region(struct native *native)
 	static struct etm_image nothing;
 
 	native->region.image = &nothing;
+	native->other.image = &nothing;
 }
 
-static bool find_region(struct native *native)
+static __always_inline bool find_region(struct native *native)
 {
 	struct etm_flow *flow = native->flow;
-	const struct etm_region *region;
+	const struct etm_region *found = &native->other;
+	struct etm_region left = native->region;
 
-	if (likely(etm_region__holds(&native->region, flow->pc, flow->pos)))
+	if (etm_region__holds(&left, flow->pc, flow->pos))
 		return true;
+	if (unlikely(!etm_region__holds(found, flow->pc, flow->pos)))
+		found = etm_flow__region(flow, flow->pc);
+	if (!found)
+		return false;
 
-	region = etm_flow__region(flow, flow->pc);
-	if (region)
-		native->region = *region;
-	return region;
+	native->region = *found;
+	native->other = left;
+	return true;
 }
 
 /* The state of the fast loop, apart from the flow so that it can live in registers. */
 struct cursor {
 	const struct etm_block *blocks;
-	u64 base;
+	const u8 *limit;		/* of the packets that it may take */
+	u64 base, size;
 	u64 at;				/* in instructions from @base */
 	u32 insns;
 	struct etm_branch *out;
@@ -156,71 +163,83 @@ static __always_inline bool follow_indirect(struct cursor *cursor, struct etm_pa
 	return true;
 }
 
-static __always_inline void store_cursor(struct etm_flow *flow, const struct cursor *cursor, u64 pc)
+/* The region holds @pc. */
+static __always_inline void enter_region(const struct native *native, struct cursor *cursor, u64 pc)
 {
-	flow->path->branches.nr = cursor->out - flow->path->branches.at;
-	flow->pc = pc;
-	flow->insns = cursor->insns;
+	const struct etm_region *region = &native->region;
+	const u8 *bytes = native->flow->chunk->bytes;
+	size_t end = min((size_t)(native->flow->parser.end - bytes), region->expires);
+
+	cursor->limit = bytes + (end > ETM_PARSER_MARGIN ? end - ETM_PARSER_MARGIN : 0);
+	cursor->blocks = region->image->blocks;
+	cursor->size = region->image->size;
+	cursor->base = region->start;
+	cursor->at = (pc - region->start) / A64_INSN_SIZE;
 }
 
 /*
  * The fast loop. Follow @packet's atoms, and then the atoms and addresses after it,
- * for as long as they lead to known blocks of this image. What is left of the last
- * atoms is put back in @packet.
+ * for as long as they lead to known blocks. What is left of the last atoms is put
+ * back in @packet. Returns false if there is no code for them.
  */
-static __always_inline void run_ahead(struct native *native, struct etm_packet *packet,
+static __always_inline bool run_ahead(struct native *native, struct etm_packet *packet,
 				      struct return_stack *returns)
 {
 	struct etm_flow *flow = native->flow;
 	struct etm_parser *parser = &flow->parser;
-	const struct etm_region *region = &native->region;
 	const u8 *bytes = flow->chunk->bytes;
-	size_t end = min((size_t)(parser->end - bytes), region->expires);
-	const u8 *limit = bytes + (end > ETM_PARSER_MARGIN ? end - ETM_PARSER_MARGIN : 0);
 	struct etm_branch *branches = flow->path->branches.at;
 	const struct etm_branch *full = branches + flow->path->branches.room - ETM_MAX_ATOMS;
-	u64 size = region->image->size;
 	struct cursor cursor = {
-		.blocks = region->image->blocks,
-		.base = region->start,
-		.at = (flow->pc - region->start) / A64_INSN_SIZE,
 		.insns = flow->insns,
 		.out = branches + flow->path->branches.nr,
 		.atoms = packet->atoms,
 		.nr_atoms = packet->nr_atoms,
 	};
+	bool outside = true;	/* of the region, at flow->pc */
 
 	do {
-		bool more = parser->pos < limit;
+		bool more;
 
+		if (outside) {
+			if (!find_region(native))
+				break;
+			enter_region(native, &cursor, flow->pc);
+			outside = false;
+		}
+
+		more = parser->pos < cursor.limit;
 		if (!follow_direct(&cursor, more && etm_header__is_address(*parser->pos), returns) ||
 		    !more)
 			break;
 
 		if (cursor.nr_atoms) {
+			u64 pc;
+
 			if (!follow_indirect(&cursor, parser, returns))
 				break;
-			store_cursor(flow, &cursor, parser->address[0]);
-			etm_flow__verify(flow);
-			if (flow->pc - cursor.base >= size) {
-				packet->nr_atoms = 0;
-				return;
-			}
-			cursor.at = (flow->pc - cursor.base) / A64_INSN_SIZE;
+			flow->pc = pc = parser->address[0];
+			flow->verified = (struct etm_flow_mark){ pc, cursor.insns, cursor.out - branches };
+			cursor.at = (pc - cursor.base) / A64_INSN_SIZE;
+			outside = pc - cursor.base >= cursor.size;
 		}
 		if (etm_parser__plain_timestamp(parser)) {
 			flow->insns = cursor.insns;
 			etm_flow__timestamp(flow, parser->timestamp);
 		}
-		if (cursor.out >= full || parser->pos >= limit)
+		if (cursor.out >= full || parser->pos >= cursor.limit)
 			break;
 		flow->pos = parser->pos - bytes;
 		cursor.nr_atoms = etm_parser__atoms(parser, &cursor.atoms);
 	} while (cursor.nr_atoms);
 
-	store_cursor(flow, &cursor, cursor.base + cursor.at * A64_INSN_SIZE);
+	if (!outside)
+		flow->pc = cursor.base + cursor.at * A64_INSN_SIZE;
+	flow->path->branches.nr = cursor.out - branches;
+	flow->insns = cursor.insns;
 	packet->atoms = cursor.atoms;
 	packet->nr_atoms = cursor.nr_atoms;
+	return !outside || !cursor.nr_atoms;
 }
 
 /* Run any one block. Returns whether that used the atom. */
@@ -252,15 +271,11 @@ static void follow_atoms(struct native *native, struct etm_packet *packet)
 		settle_return(native);
 		if (!etm_flow__enter(flow))
 			break;
-		if (!find_region(native)) {
+		if (!(native->has_return_stack ? run_ahead(native, packet, &native->returns) :
+						 run_ahead(native, packet, NULL))) {
 			etm_flow__cut(flow, ETM_END_UNREADABLE);
 			break;
 		}
-
-		if (native->has_return_stack)
-			run_ahead(native, packet, &native->returns);
-		else
-			run_ahead(native, packet, NULL);
 
 		if (packet->nr_atoms && follow_block(native, packet->atoms & 1)) {
 			packet->atoms >>= 1;

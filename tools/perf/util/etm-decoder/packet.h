@@ -238,7 +238,8 @@ static __always_inline void etm_parser__push_address(struct etm_parser *parser,
 
 	parser->address[2] = parser->address[1];
 	parser->address[1] = parser->address[0];
-	parser->address[0] = address;
+	/* If these are made one vector store, the next loads wait twice as long for them. */
+	WRITE_ONCE(parser->address[0], address);
 }
 
 /* Take an address with no context, if one is next. */

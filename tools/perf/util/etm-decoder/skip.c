@@ -53,6 +53,10 @@ const u8 *etm_flow__skip(struct etm_flow *flow)
 	struct landing landings[NR_LANDINGS];
 	size_t nr_stamps = path->stamps.nr;
 
+	/* With its share of addresses, a packet of atoms takes two bytes or more. */
+	if ((size_t)(ahead.end - ahead.pos) < 2 * (distance + step))
+		return ahead.end;
+
 	/* All that is skipped counts as one instruction, which comes before its timestamps. */
 	while (ahead.end - ahead.pos >= 2 * ETM_PARSER_MARGIN) {
 		packets += etm_parser__pass_atoms(&ahead);
