@@ -52,10 +52,11 @@ static void print_number(struct texts *t, u64 val)
 
 	for (int width = 0; width <= 40; width += 8) {
 		t->printed += fprint_hex(t->got, "+0x", width, val);
+		t->printed += fprint_hex(t->got, "", width, val);
 		t->printed += fprint_dec(t->got, width, val, " ");
 		t->printed += fprint_int(t->got, width, val, ": ");
-		fprintf(t->want, "+0x%*" PRIx64 "%*" PRIu64 " %*d: ",
-			width, val, width, val, width, (int)val);
+		fprintf(t->want, "+0x%*" PRIx64 "%*" PRIx64 "%*" PRIu64 " %*d: ",
+			width, val, width, val, width, val, width, (int)val);
 	}
 
 	t->printed += timestamp__scnprintf_usec(val, time, sizeof(time));

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "print_brstack.h"
 
+#include <linux/hash.h>
+
 #include "branch.h"
 #include "print_field.h"
 
@@ -8,6 +10,15 @@
 #define NAME_MAX_LEN	32
 #define FLAGS_MAX_LEN	(sizeof("/MN/X/A/65535/// ") + 2 * NAME_MAX_LEN)
 #define ENTRY_MAX_LEN	(sizeof(" 0x/0x") + 2 * PUT_HEX_MAX + FLAGS_MAX_LEN)
+
+#define KNOWN_BITS	11
+
+/* The text of an entry that was printed lately. Stacks repeat the same few branches. */
+struct known_entry {
+	struct branch_entry entry;
+	char text[103];
+	u8 len;
+};
 
 static char *put_name(char *p, const char *name)
 {
@@ -57,6 +68,27 @@ int branch_entry__fprintf_flags(struct branch_entry *entry, FILE *fp)
 	return fwrite(buf, 1, put_flags(buf, entry) - buf, fp);
 }
 
+static char *put_entry(char *p, struct branch_entry *entry)
+{
+	static struct known_entry table[1 << KNOWN_BITS];
+	struct known_entry *known = &table[hash_64(entry->from + (entry->to << 16), KNOWN_BITS)];
+	char *end;
+
+	if (known->len && !memcmp(&known->entry, entry, sizeof(*entry))) {
+		memcpy(p, known->text, sizeof(known->text));
+		return p + known->len;
+	}
+
+	end = put_hex(mempcpy(p, " 0x", 3), entry->from);
+	end = put_hex(mempcpy(end, "/0x", 3), entry->to);
+	end = put_flags(end, entry);
+
+	known->entry = *entry;
+	known->len = end <= p + sizeof(known->text) ? end - p : 0;
+	memcpy(known->text, p, sizeof(known->text));
+	return end;
+}
+
 int branch_entries__fprintf(struct branch_entry *entries, u64 nr, FILE *fp)
 {
 	char buf[4096], *p = buf;
@@ -67,9 +99,7 @@ int branch_entries__fprintf(struct branch_entry *entries, u64 nr, FILE *fp)
 			printed += fwrite(buf, 1, p - buf, fp);
 			p = buf;
 		}
-		p = put_hex(mempcpy(p, " 0x", 3), entries[i].from);
-		p = put_hex(mempcpy(p, "/0x", 3), entries[i].to);
-		p = put_flags(p, &entries[i]);
+		p = put_entry(p, &entries[i]);
 	}
 
 	return printed + fwrite(buf, 1, p - buf, fp);

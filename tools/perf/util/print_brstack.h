@@ -14,7 +14,7 @@ struct branch_entry;
 /* What follows TO. */
 int branch_entry__fprintf_flags(struct branch_entry *entry, FILE *fp);
 
-/* Whole entries, with FROM and TO as plain addresses. */
+/* Whole entries, with FROM and TO as plain addresses. One thread at a time may. */
 int branch_entries__fprintf(struct branch_entry *entries, u64 nr, FILE *fp);
 
 #endif /* __PERF_PRINT_BRSTACK_H */

@@ -51,7 +51,9 @@ static int fprint_field(FILE *fp, const char *prefix, int width, const char *str
 int fprint_str(FILE *fp, const char *str)
 {
 	/* Most are separators. */
-	if (str[0] && !str[1])
+	if (!str[0])
+		return 0;
+	if (!str[1])
 		return putc(str[0], fp) != EOF;
 
 	return fwrite(str, 1, strlen(str), fp);
@@ -59,6 +61,9 @@ int fprint_str(FILE *fp, const char *str)
 
 int fprint_right(FILE *fp, int width, const char *str, const char *suffix)
 {
+	if (!width && !suffix[0])
+		return fprint_str(fp, str);
+
 	return fprint_field(fp, "", width, str, strlen(str), suffix);
 }
 
@@ -79,7 +84,14 @@ int fprint_int(FILE *fp, int width, int val, const char *suffix)
 
 int fprint_hex(FILE *fp, const char *prefix, int width, u64 val)
 {
-	char buf[PUT_HEX_MAX];
+	char buf[2 * PUT_HEX_MAX], *digits = buf + PUT_HEX_MAX;
+	int len = put_hex(digits, val) - digits;
 
-	return fprint_field(fp, prefix, width, buf, put_hex(buf, val) - buf, "");
+	if (prefix[0] || width > PUT_HEX_MAX)
+		return fprint_field(fp, prefix, width, digits, len, "");
+
+	/* An address, which is worth padding where it is. */
+	memset(buf, ' ', PUT_HEX_MAX);
+	width = width > len ? width : len;
+	return fwrite(digits + len - width, 1, width, fp);
 }

@@ -125,6 +125,7 @@ const struct cs_path *cs_cache__get(struct cs_cache *cache, struct cs_stream *st
 	if (!chunk->path)
 		return &nothing;
 
-	list_move(&chunk->path->node, &cache->recent);
+	if (cache->recent.next != &chunk->path->node)
+		list_move(&chunk->path->node, &cache->recent);
 	return chunk->path;
 }
