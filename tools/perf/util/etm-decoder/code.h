@@ -40,7 +40,7 @@ struct etm_block {
 #define ETM_EXIT_INSN		GENMASK(30, ETM_EXIT_PLACE_BITS)
 #define ETM_EXIT_NOT_SIMPLE	BIT(31)
 
-/* The first exit of a block that another thread may be writing, or 0. */
+/* The first exit, or 0. Another thread may be writing the block, or trying to. */
 static inline s32 etm_block__peek(const struct etm_block *block)
 {
 	return __atomic_load_n(&block->exits[0], __ATOMIC_RELAXED);
@@ -53,19 +53,20 @@ static inline enum etm_insn etm_exit__insn(s32 first)
 
 static inline enum etm_insn etm_block__insn(const struct etm_block *block)
 {
-	return etm_exit__insn(block->exits[0]);
+	return etm_exit__insn(etm_block__peek(block));
 }
 
 /* The instruction after the block. */
 static inline u32 etm_block__end(const struct etm_block *block)
 {
-	return block->exits[0] & ETM_EXIT_PLACE;
+	return etm_block__peek(block) & ETM_EXIT_PLACE;
 }
 
 /* That of a direct branch, which may lie outside the image. */
 static inline s32 etm_block__target(const struct etm_block *block)
 {
-	return sign_extend64(block->exits[1], ETM_EXIT_PLACE_BITS - 1);
+	return sign_extend64(__atomic_load_n(&block->exits[1], __ATOMIC_RELAXED),
+			     ETM_EXIT_PLACE_BITS - 1);
 }
 
 /**
