@@ -189,8 +189,8 @@ static int find_overwritten(struct cs_cpu *cpu)
 		const struct cs_chunk *chunk = &stream->chunks.at[i];
 		u64 since = i ? chunk[-1].ceiling : 0;
 
-		if (chunk->gap_before == ETM_END_LOST && since < chunk->time &&
-		    add(cpu, CS_TIMES_LOST_TRACE, since + 1, chunk->time))
+		if (chunk->gap_before == ETM_END_LOST && since + 1 < chunk->time &&
+		    add(cpu, CS_TIMES_LOST_TRACE, since + 1, chunk->time - 1))
 			return -ENOMEM;
 	}
 	return 0;
