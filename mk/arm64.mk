@@ -10,6 +10,7 @@ ARM64_CC := aarch64-linux-gnu-gcc --sysroot=$(SYSROOT)
 # The target's python3-config is a shell script, which gives paths from where it lies.
 ARM64_FLAGS = ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- PKG_CONFIG=pkg-config \
 	CC="$(ARM64_CC)" CXX="aarch64-linux-gnu-g++ --sysroot=$(SYSROOT)" \
+	EXTRA_BPF_FLAGS=-ffile-prefix-map=$(BUILD)=. \
 	$(if $(MINIMAL),NO_LIBPYTHON=1,PYTHON=$(PYTHON_CONFIG:-config=) \
 		PYTHON_CONFIG=$(SYSROOT)/usr/bin/aarch64-linux-gnu-python3-config)
 
