@@ -14,6 +14,7 @@ FEATURES="aio bpf bpf_skeletons debuginfod dwarf dwarf-unwind babeltrace2-ctf-wr
 	  libelf libnuma libopencsd libpfm4 libpython libslang libtraceevent lzma zlib zstd"
 
 make_scratch
+commit=$(git -C "$TOP" rev-parse --short=12 HEAD)
 clone=$SCRATCH/clone
 prefix=$SCRATCH/prefix
 recording=$SCRATCH/recording
@@ -27,7 +28,7 @@ list_tests() {
 
 # works PERF: the main job, and the tests that this perf finds by itself.
 works() {
-	prints ".lastbranch.g$(git -C "$TOP" rev-parse --short=12 HEAD)" "$1" version
+	prints ".lastbranch.g$commit" "$1" version
 
 	"$1" script -i "$recording/perf.data" --symfs "$recording/symfs" --itrace=L --ns \
 		-F tid,time,event,ip,brstack |
@@ -68,8 +69,8 @@ the_installed_perf_has_what_debians_has() {
 	"$perf" check feature "$(xargs <<<"$FEATURES" | tr ' ' ,)"
 	refuses "" grep -E 'capstone|debuginfod|pfm|babeltrace|python|LLVM' <(readelf -d "$perf")
 
-	prints "Available workloads" "$perf" bench numa --help
-	prints "pfm" "$perf" list pfm
+	prints "Benchmark for NUMA" "$perf" bench numa
+	refuses "event not found" "$perf" stat --pfm-events no_such_event true
 	"$perf" data convert -i "$recording/perf.data" --to-ctf ctf
 	grep -a 'name = "cycles' ctf/metadata
 	echo 'import sqlite3; print("imported", sqlite3.__name__)' >script.py
@@ -121,7 +122,7 @@ try_package() {
 
 the_package_works_beside_linux_perf() {
 	unshare --mount bash -euo pipefail -c \
-		"$(declare -f; declare -p TOP SCRATCH recording); try_package"
+		"$(declare -f; declare -p TOP SCRATCH commit recording); try_package"
 }
 
 try a_clone_works_from_another_folder
