@@ -121,7 +121,7 @@ COMMANDS = [
     Row("branch-history", "100 MB: report --branch-history, LG", "readme",
         "report --itrace=LG --branch-history --stdio", base=None),
     Row("window", "100 MB: b, --time of 10 us", "readme",
-        "script --itrace=b --time 100.2,100.20001 -F tid,ip,addr", BRANCHES, base=None),
+        "script --itrace=b --time 100.2,100.20001 -F tid,ip,addr", None, base=None),
     Row("branches", "10 million instructions: b", "path", "script --itrace=b -F tid,ip,addr",
         BRANCHES),
     Row("dense", "30 million instructions: i1000il64", "medium",
