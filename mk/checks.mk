@@ -9,6 +9,7 @@ QUICK_FLAGS := DEBUG=1 NO_JEVENTS=1 BUILD_BPF_SKEL=0
 # ignores log_path when ASan is there too.
 SANITIZER_FLAGS := NO_LIBPYTHON=1 WERROR=0 \
 	EXTRA_CFLAGS="-fsanitize=address,undefined -static-libasan -static-libubsan"
+THREAD_FLAGS := NO_LIBPYTHON=1 NO_SLANG=1 WERROR=0 EXTRA_CFLAGS="-fsanitize=thread -g1"
 
 NEOVERSE_V2 := 0x00000000410fd4f0
 CONFORMANCE := ../shared/conformance
@@ -16,8 +17,8 @@ CONSUMER_PACKAGES := clang-19 llvm-19 bolt-19 autofdo gcc-11-aarch64-linux-gnu
 FUZZ_SECONDS ?= 900
 FUZZ_TARGETS ?= frames packets flow
 
-.PHONY: lint test-no-opencsd test-libunwind test-arm64 test-sanitizers test-conformance \
-	test-consumers fuzz
+.PHONY: lint test-no-opencsd test-libunwind test-arm64 test-sanitizers test-threads \
+	test-conformance test-consumers fuzz
 
 # perf builds with -Werror, so the build is the type check of the C source.
 lint: all ## check style and types of the project's own files, or of FILES
@@ -44,6 +45,12 @@ test-arm64: arm64 ## run the CoreSight tests with the arm64 perf, under qemu-use
 test-sanitizers: tree ## run the CoreSight tests under ASan and UBSan
 	@$(call build_perf,$(TREE),$(BUILD)/sanitizer-obj,$(QUICK_FLAGS) $(SANITIZER_FLAGS))
 	@tests/perf/sanitizers.sh $(MAKE) test-perf PERF=$(BUILD)/sanitizer-obj/perf
+
+# After a race perf exits with an error, which fails the test.
+test-threads: tree ## run the test of the worker threads under ThreadSanitizer
+	@scripts/need-packages.sh $(SIM_PACKAGES)
+	@$(call build_perf,$(TREE),$(BUILD)/threads-obj,$(QUICK_FLAGS) $(THREAD_FLAGS))
+	@TSAN_OPTIONS=halt_on_error=1 tests/perf/run.sh $(BUILD)/threads-obj/perf "worker threads"
 
 test-conformance: all ## score perf on the recordings in CONFORMANCE=../shared/conformance
 	@scripts/need-packages.sh $(TEST_PACKAGES)
