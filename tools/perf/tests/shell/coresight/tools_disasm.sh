@@ -30,7 +30,7 @@ cs_silent a
 cs_perf script a --itrace=L -F ip,brstackdisasm | grep -P '^\t[0-9a-f]{16}\t' | cut -f 2,3 | agrees
 cs_silent a
 
-# annotate still prefers objdump, which names the target of a call.
+# annotate prefers objdump, which names the target of a call. Only an arm64 perf has the choice.
 cs_need "${CS_CROSS}objdump"
-cs_perf annotate a --no-itrace --stdio --no-source --objdump "${CS_CROSS}objdump" fibonacci >listing
+cs_perf annotate a --no-itrace --stdio --no-source fibonacci >listing
 grep -Eq 'bl +.*<fibonacci>' listing || cs_fail "no call is named: $(<listing)"
