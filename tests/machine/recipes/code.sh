@@ -28,9 +28,10 @@ recipe replaced-file "mount -t tmpfs none /tmp; cp /work-no-id /tmp/work
 	says='/tmp/work has no build ID, and was written or replaced' may_say='got no branch history'
 
 # Each limit is too low to read the program, and then is raised as perf advises.
+# The build ID cache may have a copy from an earlier recipe.
 recipe file-limits "mount -t tmpfs none /tmp; cp /usr/bin/work /tmp/
 	perf record -N $USER_TRACE -- /tmp/work spin 20
-	stacks() { (ulimit \"\$@\"; exec perf script --itrace=L -F brstack) | wc -w; }
+	stacks() { (ulimit \"\$@\"; exec perf --buildid-dir /tmp/none script --itrace=L -F brstack) | wc -w; }
 	stacks -v unlimited >whole
 	for n in {4..20}; do stacks -n \$n 2>said >few; ! grep -A 1 'Too many.*Branches' said >&2 || break; done
 	stacks -n 1024 >more

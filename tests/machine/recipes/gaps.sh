@@ -25,16 +25,14 @@ paused() {
 	     "-e cycles/aux-action=pause,period=$2/u"
 }
 
-# pause_recipe NAME ARGUMENTS-OF-RECORD [KEY=VALUE...]
-# Periods this short could be throttled, trace and all.
+# pause_recipe NAME ARGUMENTS-OF-RECORD: periods this short could be throttled, trace and all.
 pause_recipe() {
 	recipe "$1" "echo 1000000 >/proc/sys/kernel/perf_event_max_sample_rate
 		echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
-		perf record $2" warns='Dynamic interrupt throttling disabled' "${@:3}"
+		perf record $2" warns='Dynamic interrupt throttling disabled'
 }
 
-# Of these 70 windows, any may have a sync point at the return from a call, where a pause could be.
-pause_recipe pause-dense "$(paused 83503 10007) -- work syscalls 2000" score='--whole 90'
+pause_recipe pause-dense "$(paused 83503 10007) -- work syscalls 6000"
 pause_recipe pause-threads "$(paused 83503 10007) -- work threads 1000"
 pause_recipe pause-wide "-a $(paused 83503 10007) -- work threads 1000"
 pause_recipe pause-pool "$(paused 1709 503) -- work pool 1500"

@@ -31,11 +31,7 @@ man_page_recipe() {
 		settings=(trbe:score='--whole 50 --lit 3' etr:score='--whole 0'
 			  etr:may_say='No sample got a history from the strobed trace')
 		;;
-	*aux-action*)
-		# On the second board, no clock fits these 31 windows, and order misses the first.
-		name=pause workload='work spin 40000'
-		settings=(etr:score='--whole 90')
-		;;
+	*aux-action*) name=pause workload='work spin 10000' ;;
 	*--aux-sample*)
 		# The unpatched driver cannot do this.
 		name=aux-sample before='!'
