@@ -59,6 +59,8 @@ test-conformance: all ## score perf on the recordings in CONFORMANCE=../shared/c
 test-consumers: all ## run docs/pgo.md with llvm-profgen, BOLT and AutoFDO on simulated recordings
 	@scripts/need-packages.sh $(SIM_PACKAGES) $(CONSUMER_PACKAGES)
 	@tests/consumers/run.sh
+	@scripts/need-packages.sh postgresql python3-pyside2.qtsql libqt5sql5-psql
+	@tests/perf/postgresql.sh
 
 fuzz: tree ## run the decoder's fuzzers, each for FUZZ_SECONDS
 	@tests/perf/fuzz.sh $(FUZZ_SECONDS) $(FUZZ_TARGETS)

@@ -4,7 +4,7 @@
 
 SIM_PACKAGES := qemu-user gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross \
 	binutils-aarch64-linux-gnu
-TEST_PACKAGES := $(SIM_PACKAGES) libopencsd-bin
+TEST_PACKAGES := $(SIM_PACKAGES) libopencsd-bin bzip2 python3-pyside2.qtsql libqt5sql5-sqlite
 
 export CS_SIM_CACHE ?= $(BUILD)/sim
 

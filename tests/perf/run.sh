@@ -21,6 +21,7 @@ shift
 
 # perf test takes the executable scripts in ./tests/shell. Upstream's stay, as libraries.
 cp -r "$BUILD"/linux/tools/perf/tests/{shell,cs-sim} "$SCRATCH/tests/"
+ln -s "$BUILD/linux/tools/perf/scripts" "$SCRATCH/scripts"
 cd "$SCRATCH"
 find tests -name '*.sh' ! -exec test -e "$TOP/tools/perf/{}" \; -exec chmod -x {} +
 
@@ -35,6 +36,7 @@ fi
 # Neither qemu-user nor, on Debian, an ordinary user can open perf events.
 may_skip="hardware|built for Arm|: perf record|cannot open events"
 [ -z "${MINIMAL:-}" ] || may_skip+="|debuginfod|capstone"
+perf check feature -q libpython || may_skip+="|Python scripts"
 
 # Allocations can be made to fail only in a program of this machine, with the C library's malloc.
 if [ -n "${RUNNER:-}" ] || grep -q __asan_init "$SCRATCH/bin/perf.real"; then
