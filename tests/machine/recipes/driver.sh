@@ -31,9 +31,12 @@ writes_only_samples() {
 	[[ $(records SAMPLE) -gt 0 && $(records AUX) = 0 && $(records AUXTRACE) = 0 ]]
 }
 
+# The data buffer holds a whole recording, so that perf cannot be late to it.
+AUX_SAMPLES='-m 8M --aux-sample'
+
 # sampled PERIOD
 sampled() {
-	echo "--aux-sample -e '{cs_etm//u,cycles/period=$1/u}'"
+	echo "$AUX_SAMPLES -e '{cs_etm//u,cycles/period=$1/u}'"
 }
 
 # aux_recipe NAME ARGUMENTS-OF-RECORD [KEY=VALUE...]
@@ -43,7 +46,7 @@ aux_recipe() {
 
 aux_recipe aux-spin "$(sampled 100003) -- work spin 5000" check=writes_only_samples
 aux_recipe aux-syscalls "$(sampled 10007) -- work syscalls 1000" check='grep -q "with IP 0" verdicts'
-aux_recipe aux-timer "--aux-sample -e '{cs_etm//u,cpu-clock/period=100000/u}' -- work spin 5000"
+aux_recipe aux-timer "$AUX_SAMPLES -e '{cs_etm//u,cpu-clock/period=100000/u}' -- work spin 5000"
 # History starts anew at each switch, and these threads run for a short time between two.
 driver_recipe aux-threads "perf record $(sampled 20011) -- work threads 500" check='mostly_full 88'
 driver_recipe aux-wide "perf record -a $(sampled 100003) -- work threads 2000" \
@@ -56,7 +59,7 @@ aux_recipe aux-nmi "$(sampled 10007) -- work syscalls 1000" boot="$CORTEX_A710_W
 driver_recipe aux-wrap-n2 "perf record -m,32K $(sampled 20011) -- work spin 2000" \
 	boot=$NEOVERSE_N2 check='mostly_full 70'
 driver_recipe aux-kernel \
-	"perf record --kcore --aux-sample -e '{cs_etm//,cycles/period=50021/}' -- work faults 300" \
+	"perf record --kcore $AUX_SAMPLES -e '{cs_etm//,cycles/period=50021/}' -- work faults 300" \
 	check='mostly_full 95 --kernel'
 
 # Each window starts with a sync point, and is too short for a second.
@@ -69,7 +72,7 @@ one_window_in_each_sample() {
 	[[ $syncs -ge 20 && $syncs -le $samples ]]
 }
 
-driver_recipe aux-pause "perf record --aux-sample -e '{cs_etm/aux-action=start-paused/u,\
+driver_recipe aux-pause "perf record $AUX_SAMPLES -e '{cs_etm/aux-action=start-paused/u,\
 cycles/aux-action=resume,period=4001,aux-sample-size=0/u,cycles/aux-action=pause,period=6007/u}' -- \
 	work spin 200" check='one_window_in_each_sample; score --whole 0 --lit 20'
 driver_recipe aux-etr "! perf record $(sampled 100003) -- work spin 1" boards=etr \
