@@ -84,3 +84,9 @@ mv vmlinux symfs
 perf --buildid-dir "$PWD/symfs/.debug" buildid-cache --add symfs/usr/bin/mix
 rm symfs/usr/bin/mix
 disassembles fibonacci
+
+# A copy of it may have lost its links.
+cp -rL symfs/.debug copy
+rm -r symfs/.debug
+mv copy symfs/.debug
+disassembles fibonacci
