@@ -60,6 +60,18 @@ recipe removed-module "$COPY_KALLSYMS; perf record -m,16M $FULL_TRACE -- bash -e
 	modprobe binfmt_misc; mount -t binfmt_misc none /proc/sys/fs/binfmt_misc" "${CHANGED[@]}" \
 	check='score --kernel --whole 70; never_astray'
 
+# The module's code reads the same before and after, but another may have run in its place.
+check_reloaded_module() {
+	score --kernel --whole 70
+	"$PERF" script --force --symfs symfs --itrace=b -F ip,dso,addr >branches 2>/dev/null
+	grep -q '=> .*binfmt_misc' branches
+	! grep -m 3 'binfmt_misc.* => .*binfmt_misc' branches
+}
+recipe reloaded-module "$COPY_KALLSYMS; perf record -m,16M $FULL_TRACE -- bash -ec '
+		work module 20; umount /proc/sys/fs/binfmt_misc; rmmod binfmt_misc
+		modprobe binfmt_misc; mount -t binfmt_misc none /proc/sys/fs/binfmt_misc'" \
+	"${CHANGED[@]}" check=check_reloaded_module
+
 # unwatched_recipe NAME COMMANDS [KEY=VALUE...]: neither copy may be used.
 unwatched_recipe() {
 	recipe "$1" "$COPY_KALLSYMS; cp /proc/kallsyms .; $2" "${WITH_VMLINUX[@]}" "${@:3}" \

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
+#include <sys/stat.h>
+#include <api/fs/fs.h>
 #include <internal/lib.h>
 #include <linux/coresight-pmu.h>
 #include <linux/kernel.h>
@@ -43,11 +45,19 @@ struct kcore_segment {
 	u64 start, size, offset;
 };
 
+/* Each time that a module is loaded, its folder in sysfs gets a new @inode. */
+struct text_module {
+	char name[NAME_MAX + 1];
+	u64 start;
+	ino_t inode;
+};
+
 struct text_copy {
 	int kcore;
 	struct text_watch watch;
 	DECLARE_ETM_ARRAY(segments, struct kcore_segment);
 	DECLARE_ETM_ARRAY(pieces, struct text_piece);
+	DECLARE_ETM_ARRAY(modules, struct text_module);
 };
 
 /* Of a module, a BPF program or other code that the kernel has loaded or made. */
@@ -57,6 +67,7 @@ struct loaded_symbol {
 };
 
 struct text_symbols {
+	struct text_copy *copy;
 	u64 stext, etext;
 	u64 patcher, loader;
 	u64 ret_to_user, tramp_vectors, tramp_exit;
@@ -142,13 +153,26 @@ static int note_symbol(void *data, const char *name, char type, u64 address)
 	return 0;
 }
 
-/* A module's PLT has no symbol, and may come first. */
-static int note_module(void *data, const char *name __maybe_unused, u64 start,
-		       u64 size __maybe_unused)
+/* 0 if the module is not loaded. */
+static ino_t module_inode(const struct text_module *module)
+{
+	char path[PATH_MAX];
+	struct stat st;
+
+	scnprintf(path, sizeof(path), "%s/module/%s", sysfs__mountpoint(), module->name);
+	return stat(path, &st) ? 0 : st.st_ino;
+}
+
+/* A module's PLT has no symbol, and may come first. @name is in brackets. */
+static int note_module(void *data, const char *name, u64 start, u64 size __maybe_unused)
 {
 	struct text_symbols *symbols = data;
+	struct text_module module = { .start = start };
 
-	return etm_array__add(&symbols->loaded, (struct loaded_symbol){ start, false });
+	strlcpy(module.name, name + 1, min(strlen(name) - 1, sizeof(module.name)));
+	module.inode = module_inode(&module);
+	return etm_array__add(&symbols->copy->modules, module) ?:
+	       etm_array__add(&symbols->loaded, (struct loaded_symbol){ start, false });
 }
 
 static int compare_symbols(const void *left, const void *right)
@@ -272,7 +296,7 @@ int text_copy__new(struct text_copy **copy, const char *proc)
 	struct text_symbols symbols = {};
 	int err;
 
-	*copy = zalloc(sizeof(**copy));
+	*copy = symbols.copy = zalloc(sizeof(**copy));
 	err = *copy ? read_text(*copy, proc, &symbols) : -ENOMEM;
 	etm_array__free(&symbols.loaded);
 	if (err) {
@@ -294,6 +318,7 @@ void text_copy__delete(struct text_copy *copy)
 		etm_array__free(&piece->bytes);
 	etm_array__free(&copy->pieces);
 	etm_array__free(&copy->segments);
+	etm_array__free(&copy->modules);
 	free(copy);
 }
 
@@ -357,6 +382,20 @@ static void spoil(void *data, u64 address, u64 size)
 	}
 }
 
+/* A module that went and came back can read the same, though another ran in its place. */
+static void spoil_reloaded(struct text_copy *copy)
+{
+	etm_array__for_each(&copy->modules, module) {
+		ino_t inode = module_inode(module);
+
+		etm_array__for_each(&copy->pieces, piece) {
+			if (inode != module->inode && module->start - piece->address < piece->bytes.nr)
+				spoil(copy, piece->address, piece->bytes.nr);
+		}
+		module->inode = inode;
+	}
+}
+
 int text_copy__synthesize(struct text_copy *copy, const struct perf_tool *tool,
 			  perf_event__handler_t process, struct machine *machine)
 {
@@ -372,6 +411,7 @@ int text_copy__synthesize(struct text_copy *copy, const struct perf_tool *tool,
 		pr_warning("The kernel may have patched itself unseen, as a CPU went offline or came online.\n"
 			   NOT_SAVED "  Record while the CPUs stay as they are.\n");
 
+	spoil_reloaded(copy);
 	etm_array__for_each(&copy->pieces, piece) {
 		for (size_t at = 0; at < piece->bytes.nr; at += sizeof(now)) {
 			size_t size = min(sizeof(now), piece->bytes.nr - at);
