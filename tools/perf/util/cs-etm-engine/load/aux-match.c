@@ -100,6 +100,19 @@ static int add_range(struct cs_segments *segments, const struct queue *queue, u6
 	return 0;
 }
 
+/* A record that reaches past the whole of the next has a damaged size, and must not date that. */
+static u64 aux_end(const struct cs_recording *rec, const struct queue *queue,
+		   const struct cs_aux *aux)
+{
+	const struct cs_aux *next = aux + 1;
+	u64 end = aux->offset + aux->size;
+
+	if (!rec->snapshot && next < queue->aux + queue->nr_aux && next->offset > aux->offset &&
+	    next->size && end > next->offset + next->size)
+		return next->offset;
+	return end;
+}
+
 static int add_queue(struct cs_segments *segments, const struct cs_recording *rec,
 		     const struct queue *queue, bool raw)
 {
@@ -122,14 +135,14 @@ static int add_queue(struct cs_segments *segments, const struct cs_recording *re
 					   unrecorded.raw,
 			.lost_after = aux->flags & AUX_LOSSY,
 		};
+		u64 end = aux_end(rec, queue, aux);
 
 		unrecorded.raw = recorded.raw;
 		unrecorded.order = aux->time;
 		if (add_range(segments, queue, done, aux->offset, unrecorded, false) ||
-		    add_range(segments, queue, max(done, aux->offset), aux->offset + aux->size,
-			      recorded, true))
+		    add_range(segments, queue, max(done, aux->offset), end, recorded, true))
 			return -ENOMEM;
-		done = max(done, aux->offset + aux->size);
+		done = max(done, end);
 		unrecorded.after = aux->time;
 	}
 
