@@ -129,6 +129,8 @@ int cs_evidence__init(struct cs_evidence *evidence, struct cs_recording *rec,
 	*evidence = (struct cs_evidence){
 		.rec = rec, .sideband = sideband, .witnesses = &sideband->witnesses,
 	};
+	etm_array__for_each(&sideband->aux, aux)
+		evidence->many_threads |= aux->tid != sideband->aux.at->tid;
 	etm_array__for_each(&rec->cpus, cpu)
 		err = err ?: add_feed(evidence, *cpu);
 	etm_array__for_each(&sideband->toggles, toggle)

@@ -81,6 +81,7 @@ struct cs_feed {
  * @feeds: its CPUs, by index.
  * @reader: reads their chunks.
  * @has_switches: the feeds have been given theirs.
+ * @many_threads: the AUX records name more than one.
  * @err: the first failure. After one, chunks seem empty.
  */
 struct cs_evidence {
@@ -90,6 +91,7 @@ struct cs_evidence {
 	DECLARE_ETM_ARRAY(feeds, struct cs_feed);
 	struct cs_reader reader;
 	bool has_switches;
+	bool many_threads;
 	int err;
 };
 

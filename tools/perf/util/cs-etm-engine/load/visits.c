@@ -33,10 +33,14 @@ struct reading {
 	bool at_exception;
 };
 
-static pid_t thread_of(const struct cs_recording *rec, const struct cs_chunk *chunk,
+/* An AUX record names one thread, but a shared sink can have kept another's turn as well. */
+static pid_t thread_of(const struct cs_evidence *evidence, const struct cs_chunk *chunk,
 		       const struct etm_sign *sign)
 {
-	return cs_recording__tid(rec, &sign->context, rec->per_thread ? chunk->tid : -1);
+	const struct cs_recording *rec = evidence->rec;
+	bool own = rec->per_thread && (chunk->lane == ETM_ID_NONE || !evidence->many_threads);
+
+	return cs_recording__tid(rec, &sign->context, own ? chunk->tid : -1);
 }
 
 static void read_stamp(struct reading *reading, u64 ticks)
@@ -68,12 +72,12 @@ static bool is_interrupt(unsigned int exception)
 	return exception == ETM_EXCEPTION_IRQ || exception == ETM_EXCEPTION_FIQ;
 }
 
-static int read_exception(struct reading *reading, const struct cs_recording *rec,
+static int read_exception(struct reading *reading, const struct cs_evidence *evidence,
 			  const struct etm_sign *sign, size_t chunk)
 {
 	struct cs_feed *feed = reading->feed;
 	const struct cs_visit *last = etm_array__last(&feed->visits);
-	bool user = reading->begun ? !sign->context.el : rec->scope == CS_SCOPE_USER;
+	bool user = reading->begun ? !sign->context.el : evidence->rec->scope == CS_SCOPE_USER;
 
 	/* The return to kernel code leaves no sign, but it precedes the next interrupt. */
 	if (user || (last && !last->user && is_interrupt(sign->exception)))
@@ -83,7 +87,7 @@ static int read_exception(struct reading *reading, const struct cs_recording *re
 	return !reading->own ? 0 : etm_array__add(&feed->visits, (struct cs_visit){
 		.address = sign->address,
 		.before = reading->latest,
-		.tid = thread_of(rec, &feed->cpu->stream.chunks.at[chunk], sign),
+		.tid = thread_of(evidence, &feed->cpu->stream.chunks.at[chunk], sign),
 		.chunk = chunk,
 		.index = feed->visits.nr - reading->leaf->first,
 		.exception = sign->exception,
@@ -118,9 +122,9 @@ static int read_chunk(struct reading *reading, struct cs_evidence *evidence, siz
 		if (sign.type == ETM_SIGN_TIMESTAMP) {
 			read_stamp(reading, cs_dial__unwrap(&feed->dials[at], sign.ticks));
 		} else if (sign.type == ETM_SIGN_EXCEPTION) {
-			err = read_exception(reading, rec, &sign, at);
+			err = read_exception(reading, evidence, &sign, at);
 		} else if (sign.type == ETM_SIGN_CONTEXT) {
-			user = sign.context.el ? 0 : thread_of(rec, chunk, &sign);
+			user = sign.context.el ? 0 : thread_of(evidence, chunk, &sign);
 			entry = reading->begun || reading->in_handler ? entry : user;
 			reading->begun = true;
 			if (!sign.context.el)
