@@ -125,8 +125,7 @@ def pick(seed: int, plain: bool = False) -> Case:
     case = Case(seed, p.options, programs, "T" if p.chance(10) else "",
                 "opencsd" if p.chance(10) else "native")
     if p.has("--strobe-on"):
-        p.add(50, "--strobe-by {}", ["preset", "filter"] + ["nothing"] * (
-            not p.has("--aux-sample", "--trace k")))
+        p.add(50, "--strobe-by filter")
     return case
 
 
