@@ -70,6 +70,7 @@ def replay(steps: list[truth.Step]) -> Iterator[State]:
     """The state of one thread as each instruction runs. The lists are reused."""
     branches: list[truth.Branch] = []
     callers: list[int] = []
+    after_syscall = 0
     for step, run in truth.runs(steps):
         for ip in run:
             yield State(ip, branches, callers)
@@ -79,6 +80,13 @@ def replay(steps: list[truth.Step]) -> Iterator[State]:
             callers.append(step.source + truth.INSN_SIZE)
         elif step.kind == "return" and step.target in callers[-1:]:
             callers.pop()
+        elif step.kind == "begin" and after_syscall not in (0, step.target):
+            # It comes back elsewhere: from sigreturn, or into a signal's handler.
+            if step.target in callers[-1:]:
+                callers.pop()
+            else:
+                callers.append(after_syscall)
+        after_syscall = step.source + truth.INSN_SIZE if step.kind == "syscall" else 0
 
 
 def check_instructions(args: argparse.Namespace, text: str) -> int:
