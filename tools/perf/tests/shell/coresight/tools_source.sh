@@ -90,3 +90,20 @@ cp -rL symfs/.debug copy
 rm -r symfs/.debug
 mv copy symfs/.debug
 disassembles fibonacci
+
+# Inline frames do not split the row of a function.
+cs_cc -o program -x c - < <(
+	for i in {1..16}; do
+		echo "static inline __attribute__((always_inline))"
+		echo "void in$((i * 7 % 17))(volatile int *n) { while (--*n); }"
+		echo "__attribute__((noinline)) void f$i(void)"
+		echo "{ volatile int n = 50; in$((i * 7 % 17))(&n); for (n = 50; --n;); }"
+	done
+	echo "int main(void) { for (int i = 0; i < 20; i++) { $(printf 'f%d(); ' {1..16}) } }"
+)
+cs_capture many program
+cs_record many --zero-ip 0 --call-chains --period 211 many
+cs_perf report many --no-itrace --stdio -q -g none --children -s symbol |
+	sed -n 's,.*\[\.\] \([^ ]*\).*,\1,p' | sort >rows
+grep -qx in7 rows
+cs_equal "functions with several rows" "" "$(uniq -d rows)"
