@@ -91,7 +91,7 @@ rm -r symfs/.debug
 mv copy symfs/.debug
 disassembles fibonacci
 
-# Inline frames do not split the row of a function.
+# Inline frames do not split the row of a function, in one process or across two.
 cs_cc -o program -x c - < <(
 	for i in {1..16}; do
 		echo "static inline __attribute__((always_inline))"
@@ -102,7 +102,7 @@ cs_cc -o program -x c - < <(
 	echo "int main(void) { for (int i = 0; i < 20; i++) { $(printf 'f%d(); ' {1..16}) } }"
 )
 cs_capture many program
-cs_record many --zero-ip 0 --call-chains --period 211 many
+cs_record many --zero-ip 0 --call-chains --period 211 many many
 cs_perf report many --no-itrace --stdio -q -g none --children -s symbol |
 	sed -n 's,.*\[\.\] \([^ ]*\).*,\1,p' | sort >rows
 grep -qx in7 rows
