@@ -13,6 +13,11 @@ declare USER_TRACE='-e cs_etm//u -e cycles/period=10007/u' \
 # shellcheck disable=SC2034
 COPY_KALLSYMS='cat /proc/kallsyms >/tmp/kallsyms; mount --bind /tmp/kallsyms /proc/kallsyms'
 
+# The driver keeps a strobe's counters for the next recording. With no preset, that one
+# would wait up to 50 million cycles for its first window.
+# shellcheck disable=SC2034
+RESET_STROBE='echo 1 | tee /sys/bus/coresight/devices/et[em]*/reset >/dev/null'
+
 # An ETR keeps only the end of a long time slice, and the unpatched driver loses trace when
 # CPUs share it.
 # shellcheck disable=SC2034

@@ -23,7 +23,7 @@ check_filter() {
 recipe bpf-filter "perf record -e cs_etm//u -e cycles/period=10007/ --filter 'ip < 0x1000000000000' \
 	-- work syscalls 500" check=check_filter kernels=debian
 
-# Forty processes on two CPUs meet at some lock.
-recipe bpf-lock-contention "perf lock contention -ab -l -- \
-	perf bench sched messaging -g 1 -l 10 2>&1" kernels=debian kallsyms=all \
+# The first reader of a terminal sleeps with the mutex that the second waits for.
+recipe bpf-lock-contention "perf lock contention -ab -l -- bash -c '
+	timeout 0.2 cat /dev/console & timeout 0.4 cat /dev/console; wait' 2>&1" kernels=debian kallsyms=all \
 	check="grep -E '^ +[1-9][0-9]* .* ffff[0-9a-f]{12} ' output"

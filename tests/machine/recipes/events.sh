@@ -33,7 +33,7 @@ has_timestamps() {
 # Timestamps are sparse only for the PMU's samples, with no filter, strobe or clock to be fitted.
 recipe timestamp-defaults "perf record $USER_TRACE -- true
 	perf record -o clock.data -k 1 $USER_TRACE -- true
-	perf record -o strobed.data -e cs_etm/autofdo/u $CYCLES -- true
+	perf record -o strobed.data -e cs_etm/autofdo/u $CYCLES -- true; $RESET_STROBE
 	perf record -o filtered.data -e cs_etm//u --filter 'filter main @ /usr/bin/work' $CYCLES -- true
 	perf record -o faults.data $USER_TRACE -e page-faults:u -- true
 	perf record -o alone.data -e cs_etm//u -- true" boards='trbe etr' \

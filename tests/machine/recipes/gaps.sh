@@ -10,7 +10,8 @@ recipe small-aux "perf record -m,16K $USER_TRACE -- work spin 1000" "${LOSS[@]}"
 recipe small-aux-threads "perf record -m,64K $USER_TRACE -- work threads 1000" "${LOSS[@]}"
 recipe small-ring "perf record -m 2,4M $USER_TRACE -- work pingpong 4000" "${LOSS[@]}"
 
-SNAPSHOT=(score=--lossy)
+# They are few, and one that lies before a snapshot's first timestamp can be short.
+SNAPSHOT=(score='--lossy --whole 90')
 
 recipe snapshot-small "perf record -m,64K -Se $USER_TRACE -- work spin 500" "${SNAPSHOT[@]}"
 recipe snapshot-signal "perf record -m,128K -S $USER_TRACE -- \

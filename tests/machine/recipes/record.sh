@@ -129,5 +129,6 @@ recipe long-slice-paused "perf record -m,1M $(paused 83503 10007) -- work spin 2
 	boot="$SAME_CLOCK" score='--itrace L64T --lit 5'
 
 # With no preset, the one window of a short program closes before its first sample.
-recipe strobed-in-vain "perf record -e cs_etm/autofdo/u -e cycles/period=101917/u -- work spin 300" \
+recipe strobed-in-vain "perf record -e cs_etm/autofdo/u -e cycles/period=101917/u -- work spin 300
+	$RESET_STROBE" \
 	says='No sample got a history from the strobed trace' check='decode script --itrace=L >/dev/null'
