@@ -10,9 +10,10 @@
 cs_python intel_pt pt symfs
 cs_python intel_pt pebs symfs pebs
 
-# unmodified COMMAND NAME [OPTION...]
+# unmodified COMMAND NAME [OPTION...]: it is native, so an emulated perf's CPU ID is not for it.
 unmodified() {
-	"$CS_BASE_PERF" "$1" -i "$2.data" --symfs "$PWD/symfs" "${@:3}" 2>unmodified.err
+	env -u PERF_CPUID "$CS_BASE_PERF" "$1" -i "$2.data" --symfs "$PWD/symfs" "${@:3}" \
+		2>unmodified.err
 }
 
 # same NAME [OPTION...]: perf script prints what it always did.
