@@ -65,7 +65,6 @@ bool cs_options__filter_addresses(const struct cs_recording *rec)
 	return has_option(rec, is_address_filter);
 }
 
-/* With -C, an event has an ID for only some CPUs. A file that was cut off lacks their number. */
 bool cs_options__record_switches(const struct cs_recording *rec)
 {
 	struct evsel *evsel;
@@ -79,6 +78,7 @@ bool cs_options__record_switches(const struct cs_recording *rec)
 	return false;
 }
 
+/* With -C, an event has an ID for only some CPUs. A file that was cut off lacks their number. */
 void cs_options__count_cpus(struct cs_recording *rec)
 {
 	u32 online = perf_session__env(rec->session)->nr_cpus_online ?: INT32_MAX;
