@@ -7,8 +7,11 @@
 
 #include "tests.h"
 #include "util/branch.h"
+#include "util/names-epoch.h"
 #include "util/print_brstack.h"
+#include "util/print_cache.h"
 #include "util/print_field.h"
+#include "util/sample.h"
 #include "util/time-utils.h"
 
 /* Two texts that should come out the same. */
@@ -65,6 +68,11 @@ static void print_number(struct texts *t, u64 val)
 	snprintf(time, sizeof(time), "%" PRIu64 ".%06" PRIu64,
 		 val / 1000000000, val % 1000000000 / 1000);
 	fprintf(t->want, "%s%12s\n", time, time);
+
+	t->printed += fprint_time(t->got, val, /*nanosecs=*/false);
+	t->printed += fprint_time(t->got, val, /*nanosecs=*/true);
+	fprintf(t->want, "%12s: %5" PRIu64 ".%09" PRIu64 ": ", time, val / 1000000000,
+		val % 1000000000);
 }
 
 static int test__fields(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
@@ -122,9 +130,93 @@ static int test__branch_entries(struct test_suite *test __maybe_unused, int subt
 	return texts__finish(&t);
 }
 
+static int print_weight(struct perf_sample *sample, FILE *fp)
+{
+	return fprintf(fp, "<%" PRIu64 ">", sample->weight);
+}
+
+static void print_sample(struct print_cache *cache, struct perf_sample *sample, const char *name,
+			 FILE *fp)
+{
+	fprintf(fp, "%p %u/%u %u %u %u ", sample->evsel, sample->pid, sample->tid, sample->cpu,
+		sample->misc, sample->cpumode);
+	print_cache__fprintf_blank(cache, print_weight, sample, fp);
+	fprintf(fp, " %" PRIu64 " %u %" PRIx64 " %s %" PRIx64, sample->period, sample->flags,
+		sample->ip, name, sample->addr);
+	print_cache__fprintf_blank(cache, print_weight, sample, fp);
+}
+
+/* Print @sample three times with the cache and without. Returns how often it was found. */
+static int print_thrice(struct texts *t, struct print_cache *cache, struct perf_sample sample,
+			const char *name)
+{
+	int found = 0;
+
+	for (sample.weight = 0; sample.weight < 3; sample.weight++) {
+		const struct cached_line *line = print_cache__find(cache, &sample);
+		FILE *draft = print_cache__draft(cache);
+
+		if (draft) {
+			print_sample(cache, &sample, name, draft);
+			print_cache__keep(cache);
+		}
+		if (line)
+			cached_line__fprintf(line, &sample, t->got);
+		else
+			print_sample(cache, &sample, name, t->got);
+		print_sample(/*cache=*/NULL, &sample, name, t->want);
+		found += !!line;
+	}
+	return found;
+}
+
+static int test__cache(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const struct perf_sample unlike[] = {
+		{ .ip = 1 }, { .ip = 2 }, { .ip = 1, .addr = 1 }, { .ip = 1, .period = 1 },
+		{ .ip = 1, .pid = 1 }, { .ip = 1, .tid = 1 }, { .ip = 1, .cpu = 1 },
+		{ .ip = 1, .flags = 1 }, { .ip = 1, .misc = 1 }, { .ip = 1, .cpumode = 1 },
+		{ .ip = 1, .evsel = (void *)unlike },
+	}, never[] = {
+		{ .ip = 0 }, { .ip = 1, .machine_pid = 1 }, { .ip = 1, .callchain = (void *)never },
+	};
+	static char name[8192];
+	struct print_cache *cache = print_cache__new();
+	int wrong = 0, result;
+	struct texts t;
+
+	TEST_ASSERT_VAL("memory", cache && texts__init(&t));
+	for (size_t i = 0; i < ARRAY_SIZE(unlike); i++)
+		wrong += !print_thrice(&t, cache, unlike[i], "old");
+	names_epoch__note_record(PERF_RECORD_SWITCH);
+	for (size_t i = 0; i < ARRAY_SIZE(unlike); i++)
+		wrong += print_thrice(&t, cache, unlike[i], "old") != 3;
+	for (size_t i = 0; i < ARRAY_SIZE(never); i++)
+		wrong += print_thrice(&t, cache, never[i], "other");
+
+	names_epoch__note_record(PERF_RECORD_MMAP2);
+	wrong += print_thrice(&t, cache, unlike[0], "new") != 1;
+
+	/* More than the cache holds, and then one that is too long for it. */
+	memset(name, 'x', 3900);
+	for (u64 ip = 100; ip < 4600; ip++)
+		wrong += !print_thrice(&t, cache, (struct perf_sample){ .ip = ip }, name);
+	wrong += print_thrice(&t, cache, unlike[0], "new") == 3;
+	memset(name, 'x', sizeof(name) - 1);
+	wrong += print_thrice(&t, cache, unlike[1], name);
+	memset(name, 0, sizeof(name));
+
+	print_cache__delete(cache);
+	t.printed = ftell(t.got);
+	result = texts__finish(&t);
+	TEST_ASSERT_EQUAL("samples that were found or not, wrongly", wrong, 0);
+	return result;
+}
+
 static struct test_case tests__print_field[] = {
 	TEST_CASE("Numbers, strings and times", fields),
 	TEST_CASE("Branch entries", branch_entries),
+	TEST_CASE("Samples that repeat", cache),
 	{ .name = NULL, }
 };
 

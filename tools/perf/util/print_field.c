@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "print_field.h"
 
+#include <linux/time64.h>
+
 /* Wider fields are rare, and left to fprintf(). */
 #define FIELD_MAX	32
 
@@ -94,4 +96,36 @@ int fprint_hex(FILE *fp, const char *prefix, int width, u64 val)
 	memset(buf, ' ', PUT_HEX_MAX);
 	width = width > len ? width : len;
 	return fwrite(digits + len - width, 1, width, fp);
+}
+
+static char *put_three_digits(char *p, unsigned int val)
+{
+	*p++ = '0' + val / 100;
+	*p++ = '0' + val / 10 % 10;
+	*p++ = '0' + val % 10;
+
+	return p;
+}
+
+int fprint_time(FILE *fp, u64 time, bool nanosecs)
+{
+	/* The last time, up to its milliseconds. The next is seldom far from it. */
+	static char text[PUT_DEC_MAX + sizeof(".000000000: ")];
+	static u64 msecs = ~0ULL;
+	static int len;
+	u32 nsecs = time % NSEC_PER_MSEC;
+	char *p;
+
+	if (time / NSEC_PER_MSEC != msecs) {
+		msecs = time / NSEC_PER_MSEC;
+		len = sprintf(text, "%5llu.%03llu", (unsigned long long)msecs / MSEC_PER_SEC,
+			      (unsigned long long)msecs % MSEC_PER_SEC);
+	}
+
+	p = put_three_digits(text + len, nsecs / NSEC_PER_USEC);
+	if (nanosecs)
+		p = put_three_digits(p, nsecs % NSEC_PER_USEC);
+	p = mempcpy(p, ": ", 2);
+
+	return fwrite(text, 1, p - text, fp);
 }

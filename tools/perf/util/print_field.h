@@ -10,6 +10,7 @@
 #define __PERF_PRINT_FIELD_H
 
 #include <endian.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <linux/types.h>
@@ -61,5 +62,7 @@ int fprint_dec(FILE *fp, int width, u64 val, const char *suffix);
 int fprint_int(FILE *fp, int width, int val, const char *suffix);
 /* "%s%*llx" */
 int fprint_hex(FILE *fp, const char *prefix, int width, u64 val);
+/* "%5llu.%06llu: " of a time in nanoseconds, or with nine places. One thread at a time may. */
+int fprint_time(FILE *fp, u64 time, bool nanosecs);
 
 #endif /* __PERF_PRINT_FIELD_H */

@@ -30,6 +30,21 @@ cs_perf script calm --itrace=i1ib -F event,ip | awk '
 	END { print (n > 1000), late }' >order.txt
 cs_equal "many branches, and none out of place" "1 0" "$(<order.txt)"
 
+# With -v each sample is looked up and formatted, and no text is remembered.
+afresh() {
+	cs_perf script "$@" >remembered.txt
+	cs_perf script "$@" -v >afresh.txt
+	[ -s afresh.txt ]
+	cmp remembered.txt afresh.txt || cs_fail "script $*: $(diff {remembered,afresh}.txt | head -4)"
+}
+
+# Here the same addresses come to have other names, in a thread that does too.
+cs_record exec --exec text --trace uk --event uk --cpus 2 --period 101 --instructions 1e5 mix
+afresh exec --itrace=bi7i
+afresh exec --itrace=b --deltatime --ns -F +flags,+pid,+misc
+afresh exec --itrace=L4 -F comm,time,ip,sym,brstack
+afresh a --itrace=b
+
 # A search for symbols shows in the debug output if it finds no file.
 cs_perf inject a --itrace=L --strip -o injected.data
 cs_perf script injected -F tid,time,ip,brstack >with-files.txt

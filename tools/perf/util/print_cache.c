@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "print_cache.h"
+
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/hash.h>
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+#include <linux/zalloc.h>
+
+#include "names-epoch.h"
+#include "sample.h"
+
+#define BUCKET_BITS	16
+#define STORE_SIZE	SZ_16M
+#define MAX_TEXT	SZ_4K
+#define MAX_BLANKS	2
+
+struct line_key {
+	unsigned long epoch;
+	const struct evsel *evsel;
+	u64 ip, addr, period;
+	u32 pid, tid, cpu, flags;
+	u16 misc;
+	u8 cpumode;
+};
+
+/**
+ * struct cached_line - the text of a sample.
+ * @key: which samples it is for.
+ * @older: the place in the store of the next line of its bucket, or 0.
+ * @len: of @text.
+ * @nr_blanks: how many there are.
+ * @blanks: where in @text each is.
+ * @fill: what prints it.
+ * @text: has no terminator.
+ */
+struct cached_line {
+	struct line_key key;
+	u32 older;
+	u16 len;
+	u16 nr_blanks;
+	u16 blanks[MAX_BLANKS];
+	print_blank_fn fill[MAX_BLANKS];
+	char text[];
+};
+
+/* @missed is the hash of the last sample that was not found here. */
+struct bucket {
+	u32 newest;
+	u32 missed;
+};
+
+/**
+ * struct print_cache - the cache.
+ * @wanted: the bucket of @next, if that has been missed before; else NULL.
+ * @next: the line to be kept, without its text.
+ * @draft: takes the text...
+ * @text: ...to here...
+ * @len: ...and says how long it is.
+ * @store: the lines, one after another. When it is full, they are all dropped.
+ * @used: how much of it is taken.
+ * @buckets: by the top of the hash.
+ */
+struct print_cache {
+	struct bucket *wanted;
+	struct cached_line *next;
+	FILE *draft;
+	char *text;
+	size_t len;
+	void *store;
+	size_t used;
+	struct bucket buckets[1 << BUCKET_BITS];
+};
+
+/* The next line is put together at the start of the store, so no other's place is 0. */
+#define STORE_START	sizeof(struct cached_line)
+
+struct print_cache *print_cache__new(void)
+{
+	struct print_cache *cache = zalloc(sizeof(*cache));
+
+	if (!cache)
+		return NULL;
+
+	cache->store = malloc(STORE_SIZE);
+	cache->draft = open_memstream(&cache->text, &cache->len);
+	if (!cache->store || !cache->draft) {
+		print_cache__delete(cache);
+		return NULL;
+	}
+	__fsetlocking(cache->draft, FSETLOCKING_BYCALLER);
+	cache->next = cache->store;
+	cache->used = STORE_START;
+	return cache;
+}
+
+void print_cache__delete(struct print_cache *cache)
+{
+	if (!cache)
+		return;
+
+	if (cache->draft)
+		fclose(cache->draft);
+	free(cache->text);
+	free(cache->store);
+	free(cache);
+}
+
+static struct line_key key_of(const struct perf_sample *sample)
+{
+	return (struct line_key){
+		.epoch = names_epoch(),
+		.evsel = sample->evsel,
+		.ip = sample->ip,
+		.addr = sample->addr,
+		.period = sample->period,
+		.pid = sample->pid,
+		.tid = sample->tid,
+		.cpu = sample->cpu,
+		.flags = sample->flags,
+		.misc = sample->misc,
+		.cpumode = sample->cpumode,
+	};
+}
+
+static bool is_key_of(const struct line_key *key, const struct perf_sample *sample)
+{
+	return key->ip == sample->ip && key->addr == sample->addr &&
+	       key->period == sample->period && key->evsel == sample->evsel &&
+	       key->pid == sample->pid && key->tid == sample->tid && key->cpu == sample->cpu &&
+	       key->flags == sample->flags && key->misc == sample->misc &&
+	       key->cpumode == sample->cpumode;
+}
+
+static u32 hash_of(const struct perf_sample *sample, u64 epoch)
+{
+	u64 rest = (sample->period << 40) + (epoch << 24) + sample->addr;
+
+	return (sample->ip * GOLDEN_RATIO_64 + rest + ((u64)sample->tid << 32) +
+		((u64)sample->cpu << 52)) * GOLDEN_RATIO_64 >> 32;
+}
+
+/* Samples that never repeat, as when the period varies, should cost next to nothing. */
+static noinline void note_miss(struct print_cache *cache, const struct perf_sample *sample,
+			       struct bucket *bucket, u32 hash)
+{
+	if (bucket->missed == hash) {
+		cache->wanted = bucket;
+		cache->next->key = key_of(sample);
+		cache->next->nr_blanks = 0;
+	}
+	bucket->missed = hash;
+}
+
+const struct cached_line *print_cache__find(struct print_cache *cache,
+					    const struct perf_sample *sample)
+{
+	unsigned long epoch = names_epoch();
+	u32 hash = hash_of(sample, epoch);
+	struct bucket *bucket = &cache->buckets[hash >> (32 - BUCKET_BITS)];
+	const struct cached_line *line;
+
+	cache->wanted = NULL;
+	/* A key would not say where these are. */
+	if (!sample->ip || sample->callchain || sample->machine_pid)
+		return NULL;
+
+	for (u32 place = bucket->newest; place; place = line->older) {
+		line = cache->store + place;
+		if (line->key.epoch != epoch)
+			break;
+		if (is_key_of(&line->key, sample))
+			return line;
+	}
+	note_miss(cache, sample, bucket, hash);
+	return NULL;
+}
+
+void cached_line__fprintf(const struct cached_line *line, struct perf_sample *sample, FILE *fp)
+{
+	size_t done = 0;
+
+	for (int i = 0; i < line->nr_blanks; i++) {
+		fwrite_unlocked(line->text + done, 1, line->blanks[i] - done, fp);
+		line->fill[i](sample, fp);
+		done = line->blanks[i];
+	}
+	fwrite_unlocked(line->text + done, 1, line->len - done, fp);
+}
+
+FILE *print_cache__draft(struct print_cache *cache)
+{
+	if (!cache || !cache->wanted)
+		return NULL;
+
+	rewind(cache->draft);
+	return cache->draft;
+}
+
+int print_cache__fprintf_blank(struct print_cache *cache, print_blank_fn fill,
+			       struct perf_sample *sample, FILE *fp)
+{
+	struct cached_line *line;
+
+	if (!cache || fp != cache->draft)
+		return fill(sample, fp);
+
+	line = cache->next;
+	if (line->nr_blanks == MAX_BLANKS || fflush(fp)) {
+		cache->wanted = NULL;
+		return 0;
+	}
+	line->blanks[line->nr_blanks] = cache->len;
+	line->fill[line->nr_blanks++] = fill;
+	return 0;
+}
+
+void print_cache__keep(struct print_cache *cache)
+{
+	struct bucket *bucket = cache->wanted;
+	struct cached_line *line;
+	size_t size;
+
+	cache->wanted = NULL;
+	if (!bucket || fflush(cache->draft) || ferror(cache->draft) || cache->len > MAX_TEXT)
+		return;
+
+	size = PERF_ALIGN(sizeof(*line) + cache->len, __alignof__(*line));
+	if (cache->used + size > STORE_SIZE) {
+		memset(cache->buckets, 0, sizeof(cache->buckets));
+		cache->used = STORE_START;
+	}
+
+	line = cache->store + cache->used;
+	*line = *cache->next;
+	line->older = bucket->newest;
+	line->len = cache->len;
+	memcpy(line->text, cache->text, cache->len);
+	bucket->newest = cache->used;
+	cache->used += size;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The text of samples that were printed before. A trace has millions of samples at
+ * a few thousand addresses, and each would otherwise be looked up and formatted anew.
+ *
+ * A text is kept only if it follows from the sample's event, thread, CPU, mode, IP,
+ * address, period and flags, and from the names of these. It lasts until a name may
+ * have changed. What else varies, such as the time, is left as a blank to fill in.
+ *
+ *	line = print_cache__find(cache, sample);
+ *	if (line) {
+ *		cached_line__fprintf(line, sample, fp);
+ *	} else {
+ *		draft = print_cache__draft(cache);
+ *		if (draft) {
+ *			print(sample, draft);
+ *			print_cache__keep(cache);
+ *		}
+ *		print(sample, fp);
+ *	}
+ */
+#ifndef __PERF_PRINT_CACHE_H
+#define __PERF_PRINT_CACHE_H
+
+#include <stdio.h>
+
+struct cached_line;
+struct perf_sample;
+struct print_cache;
+
+typedef int (*print_blank_fn)(struct perf_sample *sample, FILE *fp);
+
+/* NULL if there is no memory. All but print_cache__find() take that for a cache. */
+struct print_cache *print_cache__new(void);
+void print_cache__delete(struct print_cache *cache);
+
+/* The result lasts until the next print_cache__keep(). */
+const struct cached_line *print_cache__find(struct print_cache *cache,
+					    const struct perf_sample *sample);
+void cached_line__fprintf(const struct cached_line *line, struct perf_sample *sample, FILE *fp);
+
+/* Where to print the sample that was just not found; NULL if it is not worth keeping. */
+FILE *print_cache__draft(struct print_cache *cache);
+void print_cache__keep(struct print_cache *cache);
+
+/* Call @fill, or if @fp is the draft, leave a blank for it. */
+int print_cache__fprintf_blank(struct print_cache *cache, print_blank_fn fill,
+			       struct perf_sample *sample, FILE *fp);
+
+#endif /* __PERF_PRINT_CACHE_H */
