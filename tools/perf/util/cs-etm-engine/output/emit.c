@@ -9,28 +9,12 @@
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/synthetic-events.h"
+#include "util/tool.h"
 #include "emit.h"
 #include "indent.h"
 
 /* A T32 instruction is wide if its first halfword is at least this. */
 #define T32_FIRST_WIDE	0xe800
-
-u32 cs_flags__of_insn(enum etm_insn insn)
-{
-	static const u32 flags[] = {
-		[ETM_INSN_COND]		= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_CONDITIONAL,
-		[ETM_INSN_JUMP]		= PERF_IP_FLAG_BRANCH,
-		[ETM_INSN_CALL]		= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_CALL,
-		[ETM_INSN_IND_CALL]	= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_CALL,
-		[ETM_INSN_IND_JUMP]	= PERF_IP_FLAG_BRANCH,
-		[ETM_INSN_LINK_JUMP]	= PERF_IP_FLAG_BRANCH,
-		[ETM_INSN_RETURN]	= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_RETURN,
-		[ETM_INSN_ERET]		= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_RETURN |
-					  PERF_IP_FLAG_INTERRUPT,
-	};
-
-	return flags[insn];
-}
 
 u32 cs_flags__of_exception(const struct etm_run *run)
 {
@@ -92,6 +76,16 @@ u32 cs_run_code__opcode(struct cs_run_code *run_code, u64 address)
 	return get_unaligned_le32(insn);
 }
 
+static struct cs_sample_kind kind_of(const struct cs_emitter *emitter,
+				     const struct cs_synth_event *event)
+{
+	return (struct cs_sample_kind){
+		.id = event->id,
+		.sample_type = event->sample_type,
+		.evsel = evlist__id2evsel(emitter->rec->session->evlist, event->id),
+	};
+}
+
 int cs_emitter__init(struct cs_emitter *emitter, struct cs_cache *cache,
 		     const struct cs_engine_params *params)
 {
@@ -103,9 +97,9 @@ int cs_emitter__init(struct cs_emitter *emitter, struct cs_cache *cache,
 	/* Errors are among perf's defaults, but CoreSight users see them only if they ask. */
 	opts->errors &= opts->set;
 	emitter->cycle_counts = params->cycle_counts;
-	emitter->instructions = params->instructions;
-	emitter->cycles = params->cycles;
-	emitter->branches = params->branches;
+	emitter->instructions = kind_of(emitter, &params->instructions);
+	emitter->cycles = kind_of(emitter, &params->cycles);
+	emitter->branches = kind_of(emitter, &params->branches);
 	emitter->branch_filter = params->branch_filter ?: ~0U;
 	cs_callchains__init(&emitter->chains, cache);
 
@@ -132,11 +126,12 @@ static int skip_sample(const struct cs_origin *origin)
 }
 
 static void init_sample(const struct cs_emitter *emitter, const struct cs_origin *origin,
-			const struct cs_synth_event *kind, u64 ip, struct perf_sample *sample)
+			const struct cs_sample_kind *kind, u64 ip, struct perf_sample *sample)
 {
 	const struct cs_run *run = origin->run;
 
 	perf_sample__init(sample, /*all=*/true);
+	sample->evsel = kind->evsel;
 	sample->id = kind->id;
 	sample->stream_id = kind->id;
 	sample->ip = ip;
@@ -157,16 +152,15 @@ static void init_sample(const struct cs_emitter *emitter, const struct cs_origin
 		sample->cyc_cnt = origin->tally->cycles;
 		*origin->tally = (struct cs_tally){};
 	}
-	if (ip)
+	if (ip && !emitter->opts.ignore_insn)
 		sample->insn_len = cs_run_code__insn(origin->code, ip, (u8 *)sample->insn);
 }
 
 /* perf inject writes the record. Other tools look only at its header. */
-static int encode(struct cs_emitter *emitter, const struct cs_synth_event *kind,
+static int encode(struct cs_emitter *emitter, const struct cs_sample_kind *kind,
 		  const struct perf_sample *sample)
 {
-	struct evsel *evsel = evlist__id2evsel(emitter->rec->session->evlist, kind->id);
-	u64 branch_type = evsel ? evsel->core.attr.branch_sample_type : 0;
+	u64 branch_type = kind->evsel ? kind->evsel->core.attr.branch_sample_type : 0;
 	size_t size = perf_event__sample_event_size(sample, kind->sample_type, /*read_format=*/0,
 						    branch_type);
 
@@ -177,8 +171,19 @@ static int encode(struct cs_emitter *emitter, const struct cs_synth_event *kind,
 					     branch_type, sample);
 }
 
-static int deliver(struct cs_emitter *emitter, const struct cs_synth_event *kind,
-		   struct perf_sample *sample)
+/* With its event known, and no dump or guest to see to, the session would only pass it on. */
+static inline int hand_over(struct perf_session *session, union perf_event *event,
+			    struct perf_sample *sample)
+{
+	if (!sample->evsel || sample->cpumode == PERF_RECORD_MISC_GUEST_KERNEL)
+		return perf_session__deliver_synth_event(session, event, sample);
+
+	events_stats__inc(evlist__stats(session->evlist), PERF_RECORD_SAMPLE);
+	return session->tool->sample(session->tool, event, sample, &session->machines.host);
+}
+
+static inline int deliver(struct cs_emitter *emitter, const struct cs_sample_kind *kind,
+			  struct perf_sample *sample)
 {
 	int err;
 
@@ -188,15 +193,18 @@ static int deliver(struct cs_emitter *emitter, const struct cs_synth_event *kind
 		.size = sizeof(struct perf_event_header),
 	};
 	err = (emitter->opts.inject ? encode(emitter, kind, sample) : 0) ?:
-	      perf_session__deliver_synth_event(emitter->rec->session, emitter->event, sample);
+	      hand_over(emitter->rec->session, emitter->event, sample);
 	if (err)
 		pr_err(CS_PREFIX "A synthesized sample was not accepted: error %d\n", err);
+	/* It was only lent: counting a reference would be a fifth of the sample's cost. */
+	if (kind->evsel)
+		sample->evsel = NULL;
 	perf_sample__exit(sample);
 	return err;
 }
 
 static int sample_point(struct cs_emitter *emitter, const struct cs_origin *origin,
-			const struct cs_synth_event *kind, const struct cs_point *point, u64 period,
+			const struct cs_sample_kind *kind, const struct cs_point *point, u64 period,
 			u32 flags)
 {
 	const struct itrace_synth_opts *opts = &emitter->opts;

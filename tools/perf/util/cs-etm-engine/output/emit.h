@@ -9,6 +9,7 @@
 #include "util/cs-etm-engine/history/branches.h"
 #include "util/cs-etm-engine/history/callchain.h"
 #include "util/cs-etm-engine/recording/params.h"
+#include "util/event.h"
 #include "chain-ends.h"
 #include "counts.h"
 #include "meter.h"
@@ -27,6 +28,13 @@ struct cs_origin {
 	pid_t pid;
 	u64 time;
 	struct cs_tally *tally;
+};
+
+/* An event that cs-etm.c has announced. The session's list owns @evsel, if the tool made one. */
+struct cs_sample_kind {
+	u64 id;
+	u64 sample_type;
+	struct evsel *evsel;
 };
 
 /**
@@ -53,9 +61,9 @@ struct cs_emitter {
 	struct itrace_synth_opts opts;
 	bool cycle_counts;
 	bool muted;
-	struct cs_synth_event instructions;
-	struct cs_synth_event cycles;
-	struct cs_synth_event branches;
+	struct cs_sample_kind instructions;
+	struct cs_sample_kind cycles;
+	struct cs_sample_kind branches;
 	u32 branch_filter;
 	struct cs_callchains chains;
 	struct branch_stack *stack;
@@ -88,8 +96,25 @@ int cs_emitter__fault(struct cs_emitter *emitter, const struct cs_origin *origin
 /* Print the counts of faults that no event has reported, if there are any. */
 void cs_emitter__summarize(const struct cs_emitter *emitter);
 
-/* perf's flags for a taken branch, or for the exception that ends @run. */
-u32 cs_flags__of_insn(enum etm_insn insn);
+/* perf's flags for a taken branch. */
+static inline u32 cs_flags__of_insn(enum etm_insn insn)
+{
+	static const u32 flags[] = {
+		[ETM_INSN_COND]		= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_CONDITIONAL,
+		[ETM_INSN_JUMP]		= PERF_IP_FLAG_BRANCH,
+		[ETM_INSN_CALL]		= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_CALL,
+		[ETM_INSN_IND_CALL]	= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_CALL,
+		[ETM_INSN_IND_JUMP]	= PERF_IP_FLAG_BRANCH,
+		[ETM_INSN_LINK_JUMP]	= PERF_IP_FLAG_BRANCH,
+		[ETM_INSN_RETURN]	= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_RETURN,
+		[ETM_INSN_ERET]		= PERF_IP_FLAG_BRANCH | PERF_IP_FLAG_RETURN |
+					  PERF_IP_FLAG_INTERRUPT,
+	};
+
+	return flags[insn];
+}
+
+/* Those for the exception that ends @run. */
 u32 cs_flags__of_exception(const struct etm_run *run);
 
 /* @run must stay in place while @run_code is used. */

@@ -37,15 +37,12 @@ static int depth_at(struct cs_callchains *chains, const struct cs_point *point, 
 	return cs_callchains__depth(chains, point, depth);
 }
 
-int cs_indent__set(struct cs_emitter *emitter, const struct cs_origin *origin,
-		   const struct cs_run *run, u32 branch)
+int __cs_indent__set(struct cs_emitter *emitter, const struct cs_origin *origin,
+		     const struct cs_run *run, u32 branch)
 {
 	struct thread *thread;
 	size_t depth;
 	int err;
-
-	if (!emitter->opts.thread_stack || emitter->muted)
-		return 0;
 
 	thread = machine__findnew_thread(&emitter->rec->session->machines.host, origin->pid,
 					 origin->run->tid);

@@ -8,8 +8,16 @@
 
 #include "emit.h"
 
+int __cs_indent__set(struct cs_emitter *emitter, const struct cs_origin *origin,
+		     const struct cs_run *run, u32 branch);
+
 /* The next sample, from @origin, leads into @run after its path's first @branch branches. */
-int cs_indent__set(struct cs_emitter *emitter, const struct cs_origin *origin,
-		   const struct cs_run *run, u32 branch);
+static inline int cs_indent__set(struct cs_emitter *emitter, const struct cs_origin *origin,
+				 const struct cs_run *run, u32 branch)
+{
+	if (!emitter->opts.thread_stack || emitter->muted)
+		return 0;
+	return __cs_indent__set(emitter, origin, run, branch);
+}
 
 #endif /* __PERF_CS_INDENT_H */

@@ -103,5 +103,5 @@ int cs_track__seek(struct cs_track *track, const struct cs_filter *filter,
 		.order = track->order,
 		.counted = counts_instructions(opts) && !opts->last_branch ? count_up_to(track, at) : 0,
 	};
-	return cs_track__step(track);
+	return cs_track__step(track, &(struct cs_track_turn){});
 }

@@ -129,7 +129,7 @@ static bool is_muted(const struct cs_synth *synth, const struct cs_track *track)
 				  track->origin.pid, track->run.tid);
 }
 
-static int step(struct cs_synth *synth, struct player *player)
+static int step(struct cs_synth *synth, struct player *player, const struct cs_track_turn *turn)
 {
 	struct cs_track *track = &player->track;
 	const struct cs_track_chunk *before = track->chunks;
@@ -138,7 +138,8 @@ static int step(struct cs_synth *synth, struct player *player)
 
 	if (!err && (!fresh || track->stop == CS_TRACK_NEW)) {
 		synth->emitter.muted = filtered && is_muted(synth, track);
-		err = cs_track__step(track);
+		/* A filter judges each event by its own time. */
+		err = cs_track__step(track, synth->filter->nr_times ? &(struct cs_track_turn){} : turn);
 	}
 	if (track->chunks == before && !fresh)
 		return err;
@@ -150,19 +151,31 @@ static int step(struct cs_synth *synth, struct player *player)
 	return err;
 }
 
+/* Until the record at @time, or until the first in line goes before @player. */
+static struct cs_track_turn turn_of(const struct cs_synth *synth, const struct player *player, u64 time)
+{
+	struct rb_node *first = rb_first_cached(&synth->line);
+	const struct player *rival = first ? rb_entry(first, struct player, node) : NULL;
+
+	if (!rival)
+		return (struct cs_track_turn){ time, ~0ULL };
+	if (player < rival)
+		return (struct cs_track_turn){ time, rival->track.order };
+	return (struct cs_track_turn){ rival->track.order ? time : 0, rival->track.order - 1 };
+}
+
 /* Play @player for as long as it is the earliest and is due, then put it back in line. */
 static int play(struct cs_synth *synth, struct player *player, u64 time)
 {
 	const struct cs_track *track = &player->track;
+	struct cs_track_turn turn = turn_of(synth, player, time);
 	int err;
 
 	do {
-		err = step(synth, player);
+		err = step(synth, player, &turn);
 		if (err || track->stop == CS_TRACK_DONE)
 			return err;
-	} while (track->due < time && !session_done() &&
-		 (RB_EMPTY_ROOT(&synth->line.rb_root) ||
-		  goes_before(&player->node, rb_first_cached(&synth->line))));
+	} while (cs_track__has_turn(track, &turn) && !session_done());
 
 	rb_add_cached(&player->node, &synth->line, goes_before);
 	return 0;

@@ -15,12 +15,12 @@ static const struct etm_path *track_path(const struct cs_track *track)
 	return cs_run__path(&track->run, track_cache(track));
 }
 
-static void stop_at(struct cs_track *track, enum cs_track_stop stop, u32 insn)
+static inline void stop_in(struct cs_track *track, const struct cs_path *path,
+			   enum cs_track_stop stop, u32 insn)
 {
 	const struct cs_clock *clock = &track->emitter->rec->clock;
 	const struct cs_run *run = &track->run;
 	const struct cs_chunk *chunk = cs_run__chunk(run);
-	const struct cs_path *path = cs_cache__get(track_cache(track), run->stream, run->chunk);
 
 	track->stop = stop;
 	if (clock->kind == CS_CLOCK_NONE)
@@ -38,6 +38,16 @@ static void stop_at(struct cs_track *track, enum cs_track_stop stop, u32 insn)
 		if (clock->timed && chunk->ceiling != CS_TIME_MAX)
 			track->origin.time = chunk->ceiling;
 	}
+}
+
+static const struct cs_path *dated_path(const struct cs_track *track)
+{
+	return cs_cache__get(track_cache(track), track->run.stream, track->run.chunk);
+}
+
+static void stop_at(struct cs_track *track, enum cs_track_stop stop, u32 insn)
+{
+	stop_in(track, dated_path(track), stop, insn);
 }
 
 /*
@@ -71,16 +81,31 @@ static void plan_cycles(struct cs_track *track, const struct etm_path *path)
 	track->cycles_late = count && count->place == ETM_COUNT_AT_EXCEPTION;
 }
 
+/* Stop at the run's next branch that has a sample, if it is before @track->limit. */
+static inline bool plan_branch(struct cs_track *track, const struct cs_path *path)
+{
+	const struct etm_branch *branches = path->path.branches.at;
+	u32 at = track->branch, end = track->run.etm.end_branch;
+
+	while (at < end && branches[at].insns < track->limit &&
+	       !(cs_flags__of_insn(branches[at].insn) & track->emitter->branch_filter))
+		at++;
+	track->branch = at;
+
+	if (at == end || branches[at].insns >= track->limit)
+		return false;
+	stop_in(track, path, CS_TRACK_BRANCH, branches[at].insns);
+	return true;
+}
+
 /* Find the next event in the run. */
 static void plan(struct cs_track *track)
 {
 	const struct cs_emitter *emitter = track->emitter;
-	const struct etm_path *path = track_path(track);
-	const struct etm_branch *branches = path->branches.at;
+	const struct cs_path *path = dated_path(track);
 	const struct etm_run *run = &track->run.etm;
 	enum cs_track_stop kind = CS_TRACK_INSTRUCTION;
-	u64 sample = ~0ULL, limit;
-	u32 branch = track->branch;
+	u64 sample = ~0ULL;
 
 	if (track_cache(track)->err)
 		return;
@@ -90,32 +115,31 @@ static void plan(struct cs_track *track)
 		sample = track->insn + emitter->opts.period - track->counted;
 
 	/* A sample comes before the branch at its instruction, unless it is of an exception. */
-	limit = sample;
+	track->limit = sample;
 	if (emitter->opts.cycles) {
 		if (!track->cycles_due)
-			plan_cycles(track, path);
+			plan_cycles(track, &path->path);
 		if (track->cycles_due && track->cycles_insn < sample) {
 			kind = CS_TRACK_CYCLES;
 			sample = track->cycles_insn;
-			limit = sample + track->cycles_late;
+			track->limit = sample + track->cycles_late;
 		}
 	}
 
 	if (emitter->opts.branches) {
-		while (branch < run->end_branch && branches[branch].insns < limit &&
-		       !(cs_flags__of_insn(branches[branch].insn) & emitter->branch_filter))
-			branch++;
+		if (plan_branch(track, path))
+			return;
+	} else if (sample == ~0ULL) {
+		track->branch = run->end_branch;
 	} else {
-		branch = etm_bisect(i, branch, run->end_branch, branches[i].insns < limit);
+		track->branch = etm_bisect(i, track->branch, run->end_branch,
+					   path->path.branches.at[i].insns < track->limit);
 	}
-	track->branch = branch;
 
-	if (branch < run->end_branch && branches[branch].insns < limit)
-		stop_at(track, CS_TRACK_BRANCH, branches[branch].insns);
-	else if (sample != ~0ULL)
-		stop_at(track, kind, sample);
+	if (sample != ~0ULL)
+		stop_in(track, path, kind, sample);
 	else
-		stop_at(track, CS_TRACK_RUN_END, run->end_insn);
+		stop_in(track, path, CS_TRACK_RUN_END, run->end_insn);
 }
 
 static void find_next_run(struct cs_track *track, size_t index)
@@ -269,21 +293,38 @@ static u32 eret_flags(struct cs_track *track, u64 target)
 	return cs_flags__of_insn(ETM_INSN_ERET);
 }
 
-static int play_branch(struct cs_track *track)
+static int play_branch(struct cs_track *track, const struct etm_path *path)
 {
-	const struct etm_path *path = track_path(track);
-	struct etm_branch branch;
+	struct etm_branch branch = path->branches.at[track->branch++];
 
-	if (track_cache(track)->err)
-		return 0;
-
-	branch = path->branches.at[track->branch++];
 	if (track->emitter->cycle_counts)
 		read_meter(track, CS_METER_BRANCHES, branch.insns, false);
 	return cs_indent__set(track->emitter, &track->origin, &track->run, track->branch) ?:
 	       cs_emitter__branch(track->emitter, &track->origin, branch.from, branch.to,
 				  branch.insn == ETM_INSN_ERET ? eret_flags(track, branch.to) :
 								 cs_flags__of_insn(branch.insn));
+}
+
+/* Branches are by far the most frequent events, so go on with them for as long as @turn lasts. */
+static int play_branches(struct cs_track *track, const struct cs_track_turn *turn)
+{
+	const struct cs_path *path = dated_path(track);
+	int err = 0;
+
+	while (!err && !track_cache(track)->err) {
+		err = play_branch(track, &path->path);
+
+		/* Its sample may have needed so many other chunks that this one is gone. */
+		if (cs_run__chunk(&track->run)->path != path)
+			path = dated_path(track);
+		if (track_cache(track)->err || !plan_branch(track, path)) {
+			plan(track);
+			break;
+		}
+		if (!cs_track__has_turn(track, turn))
+			break;
+	}
+	return err;
 }
 
 static bool ends_with_branch(struct cs_track *track)
@@ -385,7 +426,7 @@ static int play_run_end(struct cs_track *track)
 	return err;
 }
 
-int cs_track__step(struct cs_track *track)
+int cs_track__step(struct cs_track *track, const struct cs_track_turn *turn)
 {
 	int err = 0;
 
@@ -412,8 +453,7 @@ int cs_track__step(struct cs_track *track)
 		plan(track);
 		break;
 	case CS_TRACK_BRANCH:
-		err = play_branch(track);
-		plan(track);
+		err = play_branches(track, turn);
 		break;
 	case CS_TRACK_RUN_END:
 		err = play_run_end(track);

@@ -50,6 +50,7 @@ enum cs_track_meter {
  * @insn: how many instructions of the run's path have been played.
  * @branch: how many of its branches.
  * @stamp: how many of its timestamps.
+ * @limit: the branches before this instruction come before any other event.
  * @counted: instructions since the last instruction sample.
  * @on: the trace has begun, and has not ended since.
  * @entry_flags: of whatever led to the run's first instruction.
@@ -75,6 +76,7 @@ struct cs_track {
 	u32 insn;
 	u32 branch;
 	u32 stamp;
+	u64 limit;
 	u64 counted;
 	bool on;
 	u32 entry_flags;
@@ -85,7 +87,21 @@ struct cs_track {
 	u32 cycles_insn;
 };
 
-/* Deliver the next event, if the track is not new, and stop before the one after. */
-int cs_track__step(struct cs_track *track);
+/* A track may play for as long as it is due before @time, and its order is @order at most. */
+struct cs_track_turn {
+	u64 time;
+	u64 order;
+};
+
+static inline bool cs_track__has_turn(const struct cs_track *track, const struct cs_track_turn *turn)
+{
+	return track->due < turn->time && track->order <= turn->order;
+}
+
+/*
+ * Deliver the next event, if the track is not new, and stop before the one after. Further
+ * branches of the run may be delivered too, within @turn. A zeroed one allows none.
+ */
+int cs_track__step(struct cs_track *track, const struct cs_track_turn *turn);
 
 #endif /* __PERF_CS_TRACK_H */
