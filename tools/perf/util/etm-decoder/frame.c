@@ -14,22 +14,43 @@
 #include "packet.h"
 
 #define FRAME_PAYLOAD	15
+#define FRAME_SLOTS	8	/* even bytes */
 #define EVEN_LOW_BITS	0x0001000100010001ULL
 #define BARRIER_HALF	0x7fffffff7fffffffULL
 
 #define ID_FLUSH	0x7b
 #define ID_TRIGGER	0x7d
 
-/* Move bits 0 to 3 to the lowest bits of the four even bytes. */
-static u64 spread(unsigned int nibble)
+/* An even byte with all of these bits is an ID from ETM_ID_RESERVED up. */
+#define RESERVED_BITS	(ETM_ID_RESERVED << 1 | 1)
+
+/* Few spans between two IDs are longer, where IDs are frequent. */
+#define COPY_STEP	64
+
+typedef u8 u8x16 __attribute__((vector_size(ETM_FRAME_SIZE)));
+
+/* For each even byte, the bit of the frame's last byte that belongs to it. */
+static const u8x16 kept_bits = { 1, 0, 2, 0, 4, 0, 8, 0, 16, 0, 32, 0, 64, 0, 128, 0 };
+
+/*
+ * Where IDs come cannot be predicted. So frames are first laid end to end with no branch on
+ * that, and then the spans between their IDs are dealt out.
+ */
+struct row {
+	u8 payloads[ETM_FRAME_BATCH + COPY_STEP];
+	u8 id_slots[ETM_FRAME_BATCH / ETM_FRAME_SIZE + sizeof(u64)];	/* a mask for each frame */
+};
+
+static unsigned int id_slots(const u8 *frame)
 {
-	return (nibble * 0x0000200040008001ULL) & EVEN_LOW_BITS;
+	u64 low = get_unaligned_le64(frame), high = get_unaligned_le64(frame + 8);
+
+	return ((low & EVEN_LOW_BITS) | (high & EVEN_LOW_BITS) << 4) * 0x0001000200040008ULL >> 48;
 }
 
-/* The reverse. */
-static unsigned int gather(u64 half)
+static bool is_filled_with(const u8 *frame, u64 half)
 {
-	return ((half & EVEN_LOW_BITS) * 0x0001000200040008ULL) >> 48;
+	return !((get_unaligned_le64(frame) ^ half) | (get_unaligned_le64(frame + 8) ^ half));
 }
 
 static bool id_is_legal(u8 id)
@@ -37,51 +58,84 @@ static bool id_is_legal(u8 id)
 	return id < ETM_ID_RESERVED || id == ID_FLUSH || id == ID_TRIGGER;
 }
 
-static bool ids_are_legal(const u8 *frame, unsigned int slots)
+static bool ids_are_legal(const u8 *frame)
 {
-	for (; slots; slots &= slots - 1) {
+	for (unsigned int slots = id_slots(frame); slots; slots &= slots - 1) {
 		if (!id_is_legal(frame[2 * __ffs(slots)] >> 1))
 			return false;
 	}
 	return true;
 }
 
-static u8 *switch_id(struct etm_unframer *unframer, u8 *out, u8 id)
+/* Lay out up to @nr frames. Stop at an illegal one, or at a blank one that is not the first. */
+static size_t lay_out(struct row *row, const u8 *frames, size_t nr)
 {
-	unframer->size[unframer->id] = out - unframer->bytes[unframer->id];
-	unframer->id = id;
-	return unframer->bytes[id] + unframer->size[id];
+	u8x16 reserved = {};
+	size_t done = 0;
+
+	do {
+		const u8 *frame = frames + done * ETM_FRAME_SIZE;
+		u8x16 bytes;
+
+		memcpy(&bytes, frame, sizeof(bytes));
+		reserved |= (u8x16)((bytes & RESERVED_BITS) == RESERVED_BITS);
+		bytes |= (u8x16)((kept_bits & frame[FRAME_PAYLOAD]) != 0) & 1;
+		row->id_slots[done] = id_slots(frame);
+		memcpy(row->payloads + done * FRAME_PAYLOAD, &bytes, sizeof(bytes));
+	} while (++done < nr && !is_filled_with(frames + done * ETM_FRAME_SIZE, 0));
+
+	reserved &= kept_bits;
+	for (size_t i = 0; !is_filled_with((const u8 *)&reserved, 0) && i < done; i++) {
+		if (!ids_are_legal(frames + i * ETM_FRAME_SIZE))
+			done = i;
+	}
+	memset(row->id_slots + done, 0, sizeof(u64));
+	return done;
 }
 
-/* Copies are of whole frames, for speed; only @out's advance is exact. */
-static u8 *split_frame(struct etm_unframer *unframer, u8 *out, const u8 *frame,
-		       const u8 *data, unsigned int slots)
+/* Returns the end of the copy. Bytes after it are overwritten too. */
+static __always_inline u8 *copy_span(u8 *out, const u8 *from, size_t size)
 {
-	unsigned int from = 0;
+	memcpy(out, from, COPY_STEP);
+	if (unlikely(size > COPY_STEP))
+		memcpy(out, from, size);
+	return out + size;
+}
 
-	for (; slots; slots &= slots - 1) {
-		unsigned int slot = __ffs(slots), at = 2 * slot;
-		unsigned int delay = (frame[FRAME_PAYLOAD] & 0x7f) >> slot & 1;
+static void deal_out(struct etm_unframer *unframer, const struct row *row, const u8 *frames,
+		     size_t nr)
+{
+	size_t id = unframer->id, from = 0;
 
-		memcpy(out, data + from, ETM_FRAME_SIZE);
-		out += at - from;
-		*out = data[at + 1];
-		out = switch_id(unframer, out + delay, frame[at] >> 1);
-		from = at + 1 + delay;
+	for (size_t first = 0; first < nr; first += sizeof(u64)) {
+		for (u64 ids = get_unaligned_le64(row->id_slots + first); ids; ids &= ids - 1) {
+			size_t slot = first * FRAME_SLOTS + __builtin_ctzll(ids);
+			size_t at = 2 * slot - slot / FRAME_SLOTS, size = unframer->size[id];
+			/* After an ID in the last slot there is no byte to leave behind. */
+			size_t delay = (frames[2 * slot | FRAME_PAYLOAD] & 0x7f) >> slot % FRAME_SLOTS & 1;
+
+			unframer->size[id] = size + at - from + delay;
+			*copy_span(unframer->bytes[id] + size, row->payloads + from, at - from) =
+				frames[2 * slot + 1];
+			id = frames[2 * slot] >> 1;
+			from = at + 1 + delay;
+		}
 	}
-	memcpy(out, data + from, ETM_FRAME_SIZE);
-	return out + FRAME_PAYLOAD - from;
+	copy_span(unframer->bytes[id] + unframer->size[id], row->payloads + from,
+		  nr * FRAME_PAYLOAD - from);
+	unframer->size[id] += nr * FRAME_PAYLOAD - from;
+	unframer->id = id;
 }
 
 /*
  * A unit can fill a frame with zeros: the top of a low address, and then a sync
  * point. Zeros that end in any other way, or fill two frames, are wiped data.
  */
-static void check_blank(struct etm_unframer *unframer, const u8 *out)
+static void check_blank(struct etm_unframer *unframer)
 {
 	struct etm_blank *blank = &unframer->blank;
 	const u8 *bytes = unframer->bytes[blank->id];
-	size_t size = blank->id == unframer->id ? out - bytes : unframer->size[blank->id];
+	size_t size = unframer->size[blank->id];
 
 	while (blank->id && blank->checked < size) {
 		u8 byte = bytes[blank->checked++];
@@ -91,14 +145,14 @@ static void check_blank(struct etm_unframer *unframer, const u8 *out)
 	}
 }
 
-static void note_blank(struct etm_unframer *unframer, const u8 *out)
+static void note_blank(struct etm_unframer *unframer)
 {
 	/* Under the null ID, zeros pad. */
 	if (unframer->find_wiped && unframer->id != ETM_ID_NONE &&
 	    unframer->id < ETM_ID_RESERVED && unframer->id != unframer->blank.id)
 		unframer->blank = (struct etm_blank){
 			.id = unframer->id,
-			.checked = out - unframer->bytes[unframer->id],
+			.checked = unframer->size[unframer->id],
 		};
 }
 
@@ -106,47 +160,32 @@ enum etm_frame_stop etm_unframer__run(struct etm_unframer *unframer, const u8 *f
 				      size_t *size)
 {
 	enum etm_frame_stop stop = ETM_FRAMES_DONE;
-	u8 *out = unframer->bytes[unframer->id];
-	u8 data[2 * ETM_FRAME_SIZE] = {};
-	size_t at, end = *size;
+	size_t at = 0;
+	struct row row;
 
 	memset(unframer->size, 0, sizeof(unframer->size));
 	unframer->blank.checked = 0;
-	for (at = 0; at + ETM_FRAME_SIZE <= end; at += ETM_FRAME_SIZE) {
+	while (at + ETM_FRAME_SIZE <= *size) {
 		const u8 *frame = frames + at;
-		u64 low = get_unaligned_le64(frame), high = get_unaligned_le64(frame + 8);
-		u64 low_bits = spread(frame[FRAME_PAYLOAD] & 0xf);
-		u64 high_bits = spread(frame[FRAME_PAYLOAD] >> 4);
-		unsigned int slots;
+		size_t nr;
 
-		if (unlikely(unframer->blank.id))
-			check_blank(unframer, out);
-		if (unlikely(unframer->blank.wiped)) {
+		if (unframer->blank.wiped) {
 			stop = ETM_FRAME_DAMAGED;
 			break;
 		}
+		if (is_filled_with(frame, 0))
+			note_blank(unframer);
 
-		if (!((low | high) & EVEN_LOW_BITS)) {
-			if (unlikely(!(low | high)))
-				note_blank(unframer, out);
-			put_unaligned_le64(low | low_bits, out);
-			put_unaligned_le64(high | high_bits, out + 8);
-			out += FRAME_PAYLOAD;
-			continue;
-		}
-
-		slots = gather(low) | gather(high) << 4;
-		if (unlikely(!ids_are_legal(frame, slots))) {
-			stop = low == BARRIER_HALF && high == BARRIER_HALF ?
-			       ETM_FRAME_BARRIER : ETM_FRAME_DAMAGED;
+		/* Any frame may be the one that shows what a blank one was. */
+		nr = lay_out(&row, frame, unframer->blank.id ? 1 : (*size - at) / ETM_FRAME_SIZE);
+		if (!nr) {
+			stop = is_filled_with(frame, BARRIER_HALF) ? ETM_FRAME_BARRIER : ETM_FRAME_DAMAGED;
 			break;
 		}
-		put_unaligned_le64(low | low_bits, data);
-		put_unaligned_le64(high | high_bits, data + 8);
-		out = split_frame(unframer, out, frame, data, slots);
+		deal_out(unframer, &row, frame, nr);
+		check_blank(unframer);
+		at += nr * ETM_FRAME_SIZE;
 	}
-	check_blank(unframer, out);
-	switch_id(unframer, out, unframer->id);
 
 	bitmap_zero(unframer->seen, ETM_NR_IDS);
 	for (unsigned int id = ETM_ID_NONE + 1; id < ETM_ID_RESERVED; id++) {
