@@ -38,6 +38,7 @@
 #define MARKER		0x88
 #define ATOM_E		0xf7
 #define ATOM_N		0xf6
+#define THREE_ATOMS(bits) (0xf8 | (bits))
 #define STAMP(time)	LIST(0x02, time)
 #define ADDRESS(n)	LIST(0x95, n)
 #define ANCHOR(n, info)	LIST(0x85, n, 0x00, 0x40, 0, 0, 0, 0, 0, info, 7, 0, 0, 0)
@@ -63,7 +64,22 @@ struct etm_test_trace {
 	size_t size;
 };
 
-/* Decode each chunk by itself, and call @fn with its path. Returns 0 or -ENOMEM. */
+struct etm_test_image {
+	struct etm_image image;
+	const u8 *code;
+};
+
+/* Returns as etm_image__init(). */
+int etm_test_image__init(struct etm_test_image *image, const void *code, size_t size);
+
+/* Whether @chunk gives the @expected path as @decoder learns its phrases, and once it has. */
+bool etm_test__replays(struct etm_decoder *decoder, struct etm_chunk chunk,
+		       const struct etm_path *expected);
+
+/*
+ * Decode each chunk by itself, and call @fn with its path. Returns 0, -ENOMEM, or -EBADMSG
+ * if the native back end makes another path of it with phrases.
+ */
 int etm_test__decode(const struct etm_test_trace *trace, bool opencsd, etm_test_path_fn fn,
 		     void *data);
 

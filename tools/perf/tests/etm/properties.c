@@ -336,6 +336,106 @@ static int test__sparse_tail(struct test_suite *test __maybe_unused, int subtest
 	return TEST_OK;
 }
 
+/* Each of four places has one of two images, and they change places as the trace goes on. */
+static bool find_moving_code(void *data, const struct etm_context *context __maybe_unused,
+			     u64 address, size_t pos, struct etm_region *region)
+{
+	struct etm_test_image *images = data;
+	size_t place = (address - CODE_START) / 64, epoch = pos / 300;
+
+	*region = (struct etm_region){
+		CODE_START + place * 64, &images[(place / 2 + epoch) % 2].image, (epoch + 1) * 300,
+	};
+	return true;
+}
+
+/* Whether the simulation's bytes give one run, and the same path with @replayer's phrases. */
+static bool replays(const struct simulation *sim, struct etm_decoder *replayer,
+		    etm_find_code_t find_code, void *data)
+{
+	struct etm_chunk chunk = {
+		.unit = &etm_test_ete, .bytes = sim->bytes, .size = sim->size,
+		.find_code = find_code, .data = data,
+	};
+	struct etm_decoder decoder = {};
+	struct etm_path path = {};
+	bool same = !etm_decoder__decode(&decoder, &chunk, &path) && !decoder.phrases.table &&
+		    path.runs.nr == 1 && path.runs.at->how == ETM_END_OFF &&
+		    etm_test__replays(replayer, chunk, &path);
+
+	etm_path__exit(&path);
+	etm_decoder__exit(&decoder);
+	return same;
+}
+
+static int test__moving_phrases(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const u32 near[] = { B_NE(2), NOP, RET }, far[] = { NOP, B_NE(3), NOP, NOP, BR_X1 };
+	struct simulation *sim = &simulation;
+	struct etm_test_image images[2] = {};
+	struct etm_decoder replayer = {};
+	bool same;
+
+	sim->seed = 1;
+	sim->size = 0;
+	emit(sim, BYTES(SYNC, TRACE_ON, USER(0)));
+	for (int i = 0; i < 2000; i++) {
+		u8 atom = choose(sim, 2) ? ATOM_E : ATOM_N, place = choose(sim, 4);
+
+		emit(sim, BYTES(atom, ATOM_E, ADDRESS(16 * place)));
+	}
+
+	same = !etm_test_image__init(&images[0], near, sizeof(near)) &&
+	       !etm_test_image__init(&images[1], far, sizeof(far)) &&
+	       replays(sim, &replayer, find_moving_code, images) && replayer.phrases.stored;
+	etm_decoder__exit(&replayer);
+	etm_image__exit(&images[0].image);
+	etm_image__exit(&images[1].image);
+	TEST_ASSERT_VAL("the same path", same);
+	return TEST_OK;
+}
+
+static bool find_fixed_code(void *data, const struct etm_context *context __maybe_unused,
+			    u64 address __maybe_unused, size_t pos __maybe_unused,
+			    struct etm_region *region)
+{
+	*region = (struct etm_region){ CODE_START, data, SIZE_MAX };
+	return true;
+}
+
+/* Random atoms, in a ring of branches that each skip the next, seldom make a phrase twice. */
+static int test__many_phrases(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct simulation *sim = &simulation;
+	struct etm_decoder replayer = {};
+	struct etm_test_image ring;
+	bool same;
+
+	for (int i = 0; i < NR_INSNS; i++)
+		sim->code[i] = i < NR_INSNS - 2 ? B_NE(2) : B(1 - i);
+	sim->seed = 1;
+	sim->size = 0;
+	emit(sim, BYTES(SYNC, TRACE_ON, USER(1)));
+	for (int at = 1; sim->size < 200000;) {
+		u8 atoms = 0;
+
+		for (int i = 0; i < 3; i++) {
+			bool wraps = at >= NR_INSNS - 2, taken = wraps || choose(sim, 2);
+
+			atoms |= taken << i;
+			at = wraps ? 1 : at + 1 + taken;
+		}
+		emit(sim, BYTES(THREE_ATOMS(atoms)));
+	}
+
+	same = !etm_test_image__init(&ring, sim->code, sizeof(sim->code)) &&
+	       replays(sim, &replayer, find_fixed_code, &ring.image) && !replayer.phrases.free;
+	etm_decoder__exit(&replayer);
+	etm_image__exit(&ring.image);
+	TEST_ASSERT_VAL("the same path, with a table that fills", same);
+	return TEST_OK;
+}
+
 #define NR_UNITS	3
 #define NR_FRAMES	1024
 
@@ -424,6 +524,8 @@ static struct test_case tests__etm_properties[] = {
 	TEST_CASE("Starting anywhere", any_start),
 	TEST_CASE("Skipping to the tail of each run", any_tail),
 	TEST_CASE("Skipping too far", sparse_tail),
+	TEST_CASE("Phrases of code that moves", moving_phrases),
+	TEST_CASE("More phrases than are kept", many_phrases),
 	TEST_CASE("Frames in any pieces", any_split),
 	{ .name = NULL, }
 };

@@ -13,7 +13,7 @@
  * What Linux on Arm cores produces: AArch64. Returns the type of the
  * packet that stopped it, which for anything else is FOREIGN.
  */
-enum etm_packet_type etm_native__walk(struct etm_flow *flow);
+enum etm_packet_type etm_native__walk(struct etm_flow *flow, struct etm_phrases *phrases);
 
 /* Everything. *@opencsd is a list that starts empty, and gains a decoder for each kind of unit. */
 void etm_opencsd__walk(struct etm_opencsd **opencsd, struct etm_flow *flow);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <linux/kernel.h>
+#include <linux/sizes.h>
 #include <linux/unaligned.h>
 #include <linux/zalloc.h>
 
@@ -10,15 +12,38 @@
 /* Most blocks fit in one read. Longer ones are chained. */
 #define BLOCK_MAX_LENGTH	32
 
+/* JIT code comes in too many small images for each to have a mapping. */
+#define MIN_MAPPED_SIZE		SZ_128K
+
+static size_t table_size(const struct etm_image *image)
+{
+	return DIV_ROUND_UP(image->size, A64_INSN_SIZE) * sizeof(*image->blocks);
+}
+
+/*
+ * A block is read before it is written. In fresh private memory that takes two page faults,
+ * and the second interrupts every other thread to flush its TLB. In shared memory it takes one.
+ */
 int etm_image__init(struct etm_image *image)
 {
-	image->blocks = calloc(DIV_ROUND_UP(image->size, A64_INSN_SIZE), sizeof(*image->blocks));
+	void *table;
+
+	if (table_size(image) < MIN_MAPPED_SIZE)
+		table = zalloc(table_size(image));
+	else
+		table = mmap(NULL, table_size(image), PROT_READ | PROT_WRITE,
+			     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	image->blocks = table == MAP_FAILED ? NULL : table;
 	return image->blocks ? 0 : -ENOMEM;
 }
 
 void etm_image__exit(struct etm_image *image)
 {
-	zfree(&image->blocks);
+	if (table_size(image) < MIN_MAPPED_SIZE)
+		free(image->blocks);
+	else if (image->blocks)
+		munmap(image->blocks, table_size(image));
+	image->blocks = NULL;
 }
 
 static size_t read_image(struct etm_image *image, size_t offset, void *buf, size_t size)

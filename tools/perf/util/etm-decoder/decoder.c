@@ -9,7 +9,8 @@ static void walk(struct etm_decoder *decoder, struct etm_flow *flow,
 	if (!decoder->force_opencsd) {
 		etm_flow__begin(flow, chunk, size, path);
 		flow->tail = tail;
-		if (etm_native__walk(flow) != ETM_PACKET_FOREIGN || flow->err)
+		flow->futile = decoder->futile;
+		if (etm_native__walk(flow, &decoder->phrases) != ETM_PACKET_FOREIGN || flow->err)
 			return;
 	}
 	if (decoder->native_only) {
@@ -72,6 +73,7 @@ int etm_decoder__decode(struct etm_decoder *decoder, struct etm_chunk *chunk,
 
 void etm_decoder__exit(struct etm_decoder *decoder)
 {
+	etm_phrases__exit(&decoder->phrases);
 	etm_resolver__exit(&decoder->resolver);
 	etm_opencsd__delete(decoder->opencsd);
 	decoder->opencsd = NULL;

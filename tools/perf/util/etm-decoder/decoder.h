@@ -12,6 +12,7 @@
 
 #include "code.h"
 #include "path.h"
+#include "phrases.h"
 #include "speculation.h"
 
 /* The architecture's longest sync period is half of this. */
@@ -50,20 +51,24 @@ struct etm_opencsd;
  * struct etm_decoder - one thread's. Zeroed, it is ready.
  * @force_opencsd: do not use the native back end.
  * @native_only: do not use OpenCSD for what that leaves. Only one thread may.
+ * @futile: if not NULL, find_code may set this as it refuses, to say that the path is of no use.
  * @opencsd: its decoders.
+ * @phrases: what it has walked before. They point into images, which must outlive its use.
  * @resolver: for units that speculate.
  */
 struct etm_decoder {
 	bool force_opencsd;
 	bool native_only;
+	const bool *futile;
 	struct etm_opencsd *opencsd;
+	struct etm_phrases phrases;
 	struct etm_resolver resolver;
 };
 
 /*
- * Replace the contents of @path. Returns 0, -ENOMEM, or -EOPNOTSUPP if that takes OpenCSD
- * and it may not be used. If the unit speculates, @chunk is first rewritten, and the
- * offsets that find_code gets are in its new bytes.
+ * Replace the contents of @path. Returns 0, -ENOMEM, -ECANCELED if it is futile, or
+ * -EOPNOTSUPP if that takes OpenCSD and it may not be used. If the unit speculates, @chunk
+ * is first rewritten, and the offsets that find_code gets are in its new bytes.
  */
 int etm_decoder__decode(struct etm_decoder *decoder, struct etm_chunk *chunk,
 			struct etm_path *path);

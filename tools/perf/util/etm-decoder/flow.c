@@ -54,6 +54,11 @@ void etm_flow__cut(struct etm_flow *flow, enum etm_end how)
 		open_run(flow);
 	close_run(flow, how);
 	flow->state = ETM_FLOW_UNKNOWN;
+
+	if (flow->futile && *flow->futile) {
+		flow->err = -ECANCELED;
+		flow->done = true;
+	}
 }
 
 void etm_flow__abandon(struct etm_flow *flow, enum etm_end how)

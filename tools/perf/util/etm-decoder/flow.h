@@ -35,6 +35,7 @@ struct etm_flow_mark {
  * @code: the code in use.
  * @parser: the next packet.
  * @pos: the offset of the packet being handled.
+ * @futile: as in struct etm_decoder.
  * @err: the first fatal error.
  * @done: nothing more in this chunk can be trusted.
  * @state: what is known of the program counter.
@@ -61,6 +62,7 @@ struct etm_flow {
 	struct etm_code code;
 	struct etm_parser parser;
 	size_t pos;
+	const bool *futile;
 	int err;
 	bool done;
 

@@ -9,6 +9,12 @@
 /* No unit's return stack is deeper. A power of two. */
 #define RETURN_STACK_SIZE	16
 
+/* About how much trace is walked for each branch of a tail. */
+#define TAIL_BYTES		8
+
+/* The most branches that one batch of atoms writes. */
+#define MAX_WRITTEN		(ETM_MAX_ATOMS + ETM_PHRASE_STEP)
+
 /*
  * With a return stack, the unit notes each call's return address, and sends no
  * target for an indirect branch that goes to the newest. This mirrors it.
@@ -25,6 +31,7 @@ struct native {
 	struct etm_region other;	/* ...and the one before, to which calls return */
 	bool has_return_stack;
 	struct return_stack returns;
+	struct etm_phrases *phrases;	/* NULL if they are not in use */
 	const u8 *looked;		/* for a skip, up to here */
 };
 
@@ -163,12 +170,12 @@ static __always_inline bool follow_indirect(struct cursor *cursor, struct etm_pa
 	return true;
 }
 
-/* The region holds @pc. */
-static __always_inline void enter_region(const struct native *native, struct cursor *cursor, u64 pc)
+static __always_inline void enter_region(const struct etm_flow *flow,
+					 const struct etm_region *region, struct cursor *cursor,
+					 u64 pc)
 {
-	const struct etm_region *region = &native->region;
-	const u8 *bytes = native->flow->chunk->bytes;
-	size_t end = min((size_t)(native->flow->parser.end - bytes), region->expires);
+	const u8 *bytes = flow->chunk->bytes;
+	size_t end = min((size_t)(flow->parser.end - bytes), region->expires);
 
 	cursor->limit = bytes + (end > ETM_PARSER_MARGIN ? end - ETM_PARSER_MARGIN : 0);
 	cursor->blocks = region->image->blocks;
@@ -180,7 +187,7 @@ static __always_inline void enter_region(const struct native *native, struct cur
 /*
  * The fast loop. Follow @packet's atoms, and then the atoms and addresses after it,
  * for as long as they lead to known blocks. What is left of the last atoms is put
- * back in @packet. Returns false if there is no code for them.
+ * back in @packet. Returns false if there is no code for them. With phrases, it stops after @packet.
  */
 static __always_inline bool run_ahead(struct native *native, struct etm_packet *packet,
 				      struct return_stack *returns)
@@ -204,11 +211,11 @@ static __always_inline bool run_ahead(struct native *native, struct etm_packet *
 		if (outside) {
 			if (!find_region(native))
 				break;
-			enter_region(native, &cursor, flow->pc);
+			enter_region(flow, &native->region, &cursor, flow->pc);
 			outside = false;
 		}
 
-		more = parser->pos < cursor.limit;
+		more = !native->phrases && parser->pos < cursor.limit;
 		if (!follow_direct(&cursor, more && etm_header__is_address(*parser->pos), returns) ||
 		    !more)
 			break;
@@ -221,7 +228,8 @@ static __always_inline bool run_ahead(struct native *native, struct etm_packet *
 			flow->pc = pc = parser->address[0];
 			flow->verified = (struct etm_flow_mark){ pc, cursor.insns, cursor.out - branches };
 			cursor.at = (pc - cursor.base) / A64_INSN_SIZE;
-			outside = pc - cursor.base >= cursor.size;
+			/* The cursor cannot hold an address that bad trace has misaligned. */
+			outside = pc - cursor.base >= cursor.size || pc % A64_INSN_SIZE;
 		}
 		if (etm_parser__plain_timestamp(parser)) {
 			flow->insns = cursor.insns;
@@ -240,6 +248,112 @@ static __always_inline bool run_ahead(struct native *native, struct etm_packet *
 	packet->atoms = cursor.atoms;
 	packet->nr_atoms = cursor.nr_atoms;
 	return !outside || !cursor.nr_atoms;
+}
+
+/* In a phrase's packets: an address follows them. */
+#define BEFORE_ADDRESS	1
+
+/* Walk the @packets that are next, and keep them if they lead only to known blocks. */
+static noinline bool learn_phrase(struct native *native, const struct etm_block *blocks, u64 at,
+				  u64 packets, size_t size)
+{
+	struct etm_branch branches[ETM_MAX_ATOMS];
+	struct cursor cursor = { .blocks = blocks, .at = at, .out = branches };
+	struct etm_parser parser = native->flow->parser;
+
+	cursor.nr_atoms = etm_parser__atoms(&parser, &cursor.atoms);
+	if (parser.pos != native->flow->parser.pos + size ||
+	    !follow_direct(&cursor, packets & BEFORE_ADDRESS, NULL) ||
+	    (cursor.nr_atoms && !follow_indirect(&cursor, &parser, NULL)))
+		return false;
+
+	return etm_phrases__add(native->phrases, &(struct etm_phrase){
+		.block = &blocks[at],
+		.packets = packets,
+		.branches = branches,
+		.end = cursor.at * A64_INSN_SIZE,
+		.insns = cursor.insns,
+		.size = (cursor.out - branches) * sizeof(*branches),
+	});
+}
+
+/*
+ * As run_ahead(), but a phrase at a time, and in the two latest regions. It leaves the parser
+ * at what it cannot take. Which region is next cannot be predicted, so it does not branch on it.
+ */
+static noinline void follow_phrases(struct native *native)
+{
+	struct etm_flow *flow = native->flow;
+	struct etm_parser *parser = &flow->parser;
+	struct etm_phrase *table = native->phrases->table;
+	struct etm_branch *branches = flow->path->branches.at, *verified = NULL;
+	struct etm_branch *out = branches + flow->path->branches.nr;
+	const struct etm_branch *full = branches + flow->path->branches.room - MAX_WRITTEN;
+	const u8 *pos = parser->pos, *limit;
+	struct cursor regions[2];
+	u32 insns = flow->insns;
+	u64 pc = flow->pc;
+
+	enter_region(flow, &native->region, &regions[0], pc);
+	enter_region(flow, &native->other, &regions[1], pc);
+	if (regions[1].limit <= pos)
+		regions[1] = regions[0];
+	limit = min(regions[0].limit, regions[1].limit);
+
+	while (likely(pos < limit && out < full)) {
+		const struct cursor *region = &regions[pc - regions[0].base >= regions[0].size];
+		u64 base = region->base, at = (pc - base) / A64_INSN_SIZE, packets;
+		struct etm_phrase phrase, *slot;
+		size_t size;
+
+		packets = etm_bytes__atom_batch(pos, &size);
+		if (unlikely(!packets)) {
+			parser->pos = pos;
+			if (!etm_parser__plain_timestamp(parser))
+				break;
+			pos = parser->pos;
+			flow->insns = insns;
+			etm_flow__timestamp(flow, parser->timestamp);
+			continue;
+		}
+		if (unlikely(pc - base >= region->size))
+			break;
+
+		packets = 2 * packets + (etm_header__is_address(pos[size]) ? BEFORE_ADDRESS : 0);
+		if (unlikely(!etm_phrases__find(table, &region->blocks[at], packets, &slot))) {
+			parser->pos = pos;
+			if (!learn_phrase(native, region->blocks, at, packets, size))
+				break;
+		}
+
+		phrase = *slot;
+		etm_phrase__play(&phrase, out, base, insns);
+		if (likely(packets & BEFORE_ADDRESS)) {
+			const struct etm_address_form *form = etm_bytes__address_form(pos + size);
+
+			if (unlikely(!form->size))
+				break;
+			pos += size;
+			pc = etm_parser__push_address(parser, form, pos + 1);
+			pos += form->size;
+			verified = out = (void *)out + phrase.size;
+			out[-1].to = pc;
+		} else {
+			pos += size;
+			pc = base + phrase.end;
+			out = (void *)out + phrase.size;
+		}
+		insns += phrase.insns;
+	}
+
+	if (verified)
+		flow->verified = (struct etm_flow_mark){
+			verified[-1].to, verified[-1].insns, verified - branches,
+		};
+	parser->pos = pos;
+	flow->pc = pc;
+	flow->path->branches.nr = out - branches;
+	flow->insns = insns;
 }
 
 /* Run any one block. Returns whether that used the atom. */
@@ -325,7 +439,7 @@ static void try_skip(struct native *native)
 		native->looked = etm_flow__skip(flow);
 }
 
-enum etm_packet_type etm_native__walk(struct etm_flow *flow)
+enum etm_packet_type etm_native__walk(struct etm_flow *flow, struct etm_phrases *phrases)
 {
 	struct etm_parser *parser = &flow->parser;
 	struct native native = {
@@ -334,6 +448,10 @@ enum etm_packet_type etm_native__walk(struct etm_flow *flow)
 		.has_return_stack = etm_unit__has_return_stack(parser->unit),
 	};
 
+	if (!native.has_return_stack &&
+	    etm_phrases__begin(phrases, min(flow->chunk->size, flow->tail * TAIL_BYTES ?: SIZE_MAX)))
+		native.phrases = phrases;
+
 	forget_region(&native);
 	while (!flow->done) {
 		struct etm_packet packet;
@@ -341,6 +459,9 @@ enum etm_packet_type etm_native__walk(struct etm_flow *flow)
 
 		if (parser->pos >= native.looked)
 			try_skip(&native);
+		if (native.phrases && flow->open && flow->state == ETM_FLOW_AT &&
+		    flow->path->branches.room > MAX_WRITTEN)
+			follow_phrases(&native);
 		flow->pos = parser->pos - flow->chunk->bytes;
 		type = etm_parser__next(parser, &packet);
 		if (type == ETM_PACKET_ATOMS) {

@@ -174,15 +174,24 @@ static __always_inline unsigned int etm_parser__pass_atoms(struct etm_parser *pa
 	return nr;
 }
 
+/* The batch of packets of atoms at @pos, or 0. *@size is how many they are. */
+static __always_inline u32 etm_bytes__atom_batch(const u8 *pos, size_t *size)
+{
+	u32 bytes = get_unaligned_le32(pos);
+	u64 others = etm_bytes__not_atoms(bytes);
+
+	*size = (unsigned int)__builtin_ctzll(others) / 8;
+	return bytes & ((others & -others) / 0x80 - 1);
+}
+
 /* Returns how many atoms are next. They are taken only if that is not 0. */
 static __always_inline unsigned int etm_parser__atoms(struct etm_parser *parser, u64 *atoms)
 {
-	u32 bytes = get_unaligned_le32(parser->pos);
-	u64 others = etm_bytes__not_atoms(bytes);
-	unsigned int size = __builtin_ctzll(others) / 8, nr = 0;
+	size_t size;
+	u32 bytes = etm_bytes__atom_batch(parser->pos, &size);
+	unsigned int nr = 0;
 	u64 bits = 0;
 
-	bytes &= (others & -others) / 0x80 - 1;
 #pragma GCC unroll 4
 	for (unsigned int i = 0; i < ETM_ATOM_BATCH; i++, bytes >>= 8) {
 		u32 entry = etm_atom_table[bytes & 0xff];
@@ -216,7 +225,7 @@ struct etm_address_form {
 	u8 size;
 	u8 entry;
 	u8 align;
-};
+} __aligned(32);
 
 #define ETM_HEADER_FIRST_ADDRESS	0x90
 
@@ -228,25 +237,33 @@ static inline bool etm_header__is_address(u8 header)
 /* By header, and by the top bit of the next byte. */
 extern const struct etm_address_form etm_address_forms[16][2];
 
-static __always_inline void etm_parser__push_address(struct etm_parser *parser,
-						     const struct etm_address_form *form,
-						     const u8 *payload)
+/* Returns the address. */
+static __always_inline u64 etm_parser__push_address(struct etm_parser *parser,
+						    const struct etm_address_form *form,
+						    const u8 *payload)
 {
 	u64 raw = get_unaligned_le64(payload);
 	u64 bits = ((raw & 0x7f) | (raw & form->second) >> 1) << form->align | (raw & form->high);
 	u64 address = (parser->address[form->entry] & ~form->mask) | (bits & form->mask);
 
+	/* If any two of these are made one vector access, loads wait long for the stores. */
 	parser->address[2] = parser->address[1];
-	parser->address[1] = parser->address[0];
-	/* If these are made one vector store, the next loads wait twice as long for them. */
+	WRITE_ONCE(parser->address[1], parser->address[0]);
 	WRITE_ONCE(parser->address[0], address);
+	return address;
+}
+
+/* @pos is at a header for which etm_header__is_address() holds. */
+static __always_inline const struct etm_address_form *etm_bytes__address_form(const u8 *pos)
+{
+	return &etm_address_forms[pos[0] % 16][pos[1] >> 7];
 }
 
 /* Take an address with no context, if one is next. */
 static __always_inline bool etm_parser__plain_address(struct etm_parser *parser)
 {
 	const u8 *pos = parser->pos;
-	const struct etm_address_form *form = &etm_address_forms[pos[0] % 16][pos[1] >> 7];
+	const struct etm_address_form *form = etm_bytes__address_form(pos);
 
 	if (!etm_header__is_address(pos[0]) || !form->size)
 		return false;

@@ -6,9 +6,9 @@
 #include "util/cs-etm-engine/recording/workers.h"
 #include "ahead.h"
 
-/* A batch is a few hundred microseconds of work, since a wake-up takes some tens. */
+/* A batch is about a hundred microseconds of work. Longer ones have more paths than the cache holds. */
 #define BATCH_CHUNKS		64
-#define BATCH_SIZE		SZ_64K
+#define BATCH_SIZE		SZ_32K
 #define BATCHES_PER_THREAD	3
 
 /* For all the batches together. */
@@ -63,6 +63,7 @@ static bool decode(struct batch *batch, struct cs_ahead_desk *desk, struct slot 
 	};
 
 	batch->job.gave_up = false;
+	desk->decoder.futile = &batch->job.gave_up;
 	return !cs_code_finder__decode(&finder, batch->stream, &desk->reader, &desk->decoder,
 				       &slot->path) && !batch->job.gave_up;
 }
@@ -184,8 +185,11 @@ static struct slot *finish(struct cs_ahead *ahead, const struct cs_stream *strea
 		if (slot->chunk != chunk)
 			break;
 
-		if (!batch->finished)
+		/* The reader does better alone: it decodes only what it wants, and need not give up. */
+		if (!batch->finished) {
+			cs_workers__withdraw(ahead->code->rec->workers, &batch->job);
 			cs_workers__finish(ahead->code->rec->workers, &batch->job);
+		}
 		batch->finished = true;
 		return slot;
 	}

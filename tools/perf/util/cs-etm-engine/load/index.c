@@ -377,7 +377,8 @@ int cs_index__build(struct cs_recording *rec, const struct cs_segments *segments
 	return err;
 }
 
-void cs_index__mark_sampled(struct cs_recording *rec, const struct cs_witnesses *witnesses)
+void cs_index__mark_sampled(struct cs_recording *rec, const struct cs_witnesses *witnesses,
+			    bool all)
 {
 	/* The witnesses come in order of time, so each CPU's count of chunks only grows. */
 	size_t *begun = calloc(rec->cpus.nr, sizeof(*begun));
@@ -387,7 +388,7 @@ void cs_index__mark_sampled(struct cs_recording *rec, const struct cs_witnesses 
 		struct cs_stream *stream;
 		struct cs_chunk *chunk;
 
-		if (!begun || cpu >= rec->cpus.nr)
+		if (!begun || cpu >= rec->cpus.nr || (!all && witness->address))
 			continue;
 
 		stream = &rec->cpus.at[cpu]->stream;

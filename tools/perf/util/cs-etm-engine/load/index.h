@@ -16,7 +16,11 @@ struct cs_witnesses;
  */
 int cs_index__build(struct cs_recording *rec, const struct cs_segments *segments);
 
-/* The streams are dated. Say which chunks are worth decoding before their samples come. */
-void cs_index__mark_sampled(struct cs_recording *rec, const struct cs_witnesses *witnesses);
+/*
+ * The streams are dated. Say which chunks are worth decoding before their samples come:
+ * for @all the samples, or only for those that have no address.
+ */
+void cs_index__mark_sampled(struct cs_recording *rec, const struct cs_witnesses *witnesses,
+			    bool all);
 
 #endif /* __PERF_CS_INDEX_H */

@@ -103,6 +103,7 @@ static int date_streams(struct cs_recording *rec)
 int cs_recording__load(struct cs_recording *rec, const struct cs_engine_params *params)
 {
 	const struct itrace_synth_opts *opts = params->opts;
+	bool attaches = opts->add_last_branch || opts->add_callchain;
 	struct cs_sideband sideband = {};
 	struct cs_segments segments = {};
 	int err;
@@ -121,14 +122,13 @@ int cs_recording__load(struct cs_recording *rec, const struct cs_engine_params *
 	      cs_segments__build(&segments, rec, &sideband) ?:
 	      cs_index__build(rec, &segments) ?:
 	      cs_flicker__look(rec) ?:
-	      cs_fit__run(rec, &sideband, opts->add_last_branch || opts->add_callchain ||
-					  opts->place_samples) ?:
+	      cs_fit__run(rec, &sideband, attaches || opts->place_samples) ?:
 	      date_streams(rec) ?:
 	      cs_switches__replay(rec, &sideband) ?:
 	      cs_gaps__find(rec, &sideband);
 
 	if (!err)
-		cs_index__mark_sampled(rec, &sideband.witnesses);
+		cs_index__mark_sampled(rec, &sideband.witnesses, attaches);
 
 	etm_array__free(&segments.list);
 	cs_sideband__exit(&sideband);

@@ -48,6 +48,9 @@ void cs_workers__add(struct cs_workers *workers, struct cs_job *job);
 /* Return once @job is done. While another thread has it, this one does later jobs. */
 void cs_workers__finish(struct cs_workers *workers, struct cs_job *job);
 
+/* If no thread has begun @job, none will, and it counts as done. */
+void cs_workers__withdraw(struct cs_workers *workers, struct cs_job *job);
+
 /* Return once @job is done, or will not be begun. */
 void cs_workers__cancel(struct cs_workers *workers, struct cs_job *job);
 

@@ -241,36 +241,45 @@ static bool make_room(struct cs_edges *edges, struct cs_tallies *tallies)
 	return true;
 }
 
-/* That of the edge which ends with @branch, or the free one where it belongs. */
-static __always_inline struct tally *probe(struct tally *table, unsigned int bits, u64 id,
-					   const struct etm_branch *branch, u64 *key)
+static __always_inline u64 key_of_edge(u64 id, const struct etm_branch *branch)
 {
-	u64 from = branch->from, to = branch->to, at;
+	return id << 32 | (u32)(branch->from - branch[-1].to);
+}
 
-	*key = id << 32 | (u32)(from - branch[-1].to);
-	at = (from + (to << 11) + (*key << 23)) * 0x9e3779b97f4a7c15ULL >> (64 - bits);
-	while (unlikely((table[at].from ^ from) | (table[at].to ^ to) | (table[at].key ^ *key)) &&
-	       table[at].key)
-		at = (at + 1) & (BIT(bits) - 1);
-	return &table[at];
+/* Find the tally of the edge that ends with @branch, or else the free one where it belongs. */
+static __always_inline bool probe(struct tally *table, size_t mask, u64 key,
+				  const struct etm_branch *branch, struct tally **tally)
+{
+	u64 from = branch->from, to = branch->to;
+	u64 hash = ((key * 2048 + to) * 2048 + from) * 0x9e3779b97f4a7c15ULL;
+
+	for (size_t offset = hash >> 40;; offset += sizeof(*table)) {
+		*tally = (void *)table + (offset & mask);
+		if (likely((*tally)->from == from) && likely((*tally)->to == to) &&
+		    likely((*tally)->key == key))
+			return true;
+		if (!(*tally)->key)
+			return false;
+	}
+}
+
+/* Of an offset in the table. */
+static size_t mask_of(const struct cs_tallies *tallies)
+{
+	return (BIT(tallies->bits) - 1) * sizeof(*tallies->table);
 }
 
 /* Returns the first branch before @end whose edge is not in the table yet, or @end. */
-static const struct etm_branch *count_known(const struct cs_tallies *tallies, u64 id,
-					    const struct etm_branch *branch,
-					    const struct etm_branch *end)
+static noinline const struct etm_branch *count_known(const struct cs_tallies *tallies, u64 id,
+						     const struct etm_branch *branch,
+						     const struct etm_branch *end)
 {
-	struct tally *table = tallies->table;
-	unsigned int bits = tallies->bits;
+	struct tally *table = tallies->table, *tally;
+	size_t mask = mask_of(tallies);
 
-	for (; bits && branch < end; branch++) {
-		u64 key;
-		struct tally *tally = probe(table, bits, id, branch, &key);
-
-		if (unlikely(tally->key != key))
-			break;
+	for (; table && branch < end && probe(table, mask, key_of_edge(id, branch), branch, &tally);
+	     branch++)
 		tally->count++;
-	}
 	return branch;
 }
 
@@ -280,15 +289,15 @@ static bool count_new(struct cs_edges *edges, struct cs_tallies *tallies,
 		      const struct etm_branch *branch)
 {
 	struct cs_edge *edge = edge_of(edges, windows, run, branch[-1].to, branch->from, branch);
+	u64 key = key_of_edge(windows->id, branch);
 	struct tally *tally;
-	u64 key;
 
 	if (!edge || !make_room(edges, tallies))
 		return false;
 
 	edge->count++;
 	if (windows->id) {
-		tally = probe(tallies->table, tallies->bits, windows->id, branch, &key);
+		probe(tallies->table, mask_of(tallies), key, branch, &tally);
 		*tally = (struct tally){ branch->from, branch->to, key, 0 };
 		tallies->edges[tally - tallies->table] = edge;
 		tallies->used++;
