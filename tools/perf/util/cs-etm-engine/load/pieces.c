@@ -30,7 +30,7 @@ struct framing {
 
 /* A thread's buffers. */
 struct desk {
-	u8 input[READ_SIZE];
+	struct cs_input input;
 	DECLARE_ETM_ARRAY(unframed, u8)[ETM_NR_IDS];
 	DECLARE_BITMAP(active, ETM_NR_IDS);
 	struct etm_unframer unframer;
@@ -164,7 +164,8 @@ static void take_unframed(struct piece *piece, struct desk *desk, struct cs_exte
 	}
 }
 
-static void unframe(struct piece *piece, struct desk *desk, u64 offset, size_t size)
+static void unframe(struct piece *piece, struct desk *desk, u64 offset, const u8 *frames,
+		    size_t size)
 {
 	for (size_t at = 0; at + ETM_FRAME_SIZE <= size;) {
 		size_t batch =
@@ -175,7 +176,7 @@ static void unframe(struct piece *piece, struct desk *desk, u64 offset, size_t s
 		};
 		enum etm_frame_stop stop;
 
-		stop = etm_unframer__run(&desk->unframer, desk->input + at, &batch);
+		stop = etm_unframer__run(&desk->unframer, frames + at, &batch);
 		extent.file_size = batch;
 		take_unframed(piece, desk, extent);
 		at += batch;
@@ -211,17 +212,19 @@ static void read_at(struct piece *piece, struct desk *desk, struct place place)
 	const struct cs_segment *segment = place.segment;
 	u64 offset = segment->file_offset + place.at;
 	size_t size = size_at(place);
+	const u8 *bytes = NULL;
 
 	if (!place.at)
 		begin_segment(piece, segment);
-	piece->err = piece->err ?: cs_trace__read(piece->pass->rec, offset, desk->input, size);
+	if (size && !piece->err)
+		piece->err = cs_input__get(&desk->input, piece->pass->rec, offset, size, &bytes);
 	if (piece->err)
 		return;
 
 	if (!segment->raw)
-		unframe(piece, desk, offset, size);
+		unframe(piece, desk, offset, bytes, size);
 	else if (size)
-		search(piece, ETM_ID_NONE, desk->input, size);
+		search(piece, ETM_ID_NONE, bytes, size);
 
 	if (after_read(place).segment != segment && !continues(piece->pass, segment + 1)) {
 		add_note(piece, (struct cs_note){ .type = CS_NOTE_END });
@@ -243,6 +246,7 @@ static bool same_framing(struct framing a, struct framing b)
 /* Formatters repeat the ID often, so the frames just before nearly always tell. */
 static struct framing guess_framing(const struct pass *pass, struct desk *desk, struct place place)
 {
+	const u8 *frames;
 	size_t size;
 
 	if (!place.at && continues(pass, place.segment))
@@ -250,9 +254,9 @@ static struct framing guess_framing(const struct pass *pass, struct desk *desk, 
 	size = place.segment->raw ? 0 : min_t(u64, place.at, ETM_FRAME_BATCH);
 
 	etm_unframer__reset(&desk->unframer);
-	if (size && !cs_trace__read(pass->rec, place.segment->file_offset + place.at - size,
-				    desk->input, size))
-		etm_unframer__run(&desk->unframer, desk->input, &size);
+	if (size && !cs_input__get(&desk->input, pass->rec,
+				   place.segment->file_offset + place.at - size, size, &frames))
+		etm_unframer__run(&desk->unframer, frames, &size);
 	return framing_of(&desk->unframer);
 }
 
@@ -346,7 +350,11 @@ static int run_pass(struct pass *pass, struct piece *ring, size_t nr, cs_note_fn
 
 static void delete_desk(struct desk *desk)
 {
-	for (size_t i = 0; desk && i < ETM_NR_IDS; i++)
+	if (!desk)
+		return;
+
+	cs_input__exit(&desk->input);
+	for (size_t i = 0; i < ETM_NR_IDS; i++)
 		etm_array__free(&desk->unframed[i]);
 	free(desk);
 }

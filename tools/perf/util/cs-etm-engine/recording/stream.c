@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
-#include <internal/lib.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 
-#include "util/data.h"
 #include "util/etm-decoder/decoder.h"
 #include "util/etm-decoder/sync.h"
-#include "util/session.h"
 #include "recording.h"
 #include "stream.h"
-#include "workers.h"
 
 /* The part of a lane that is still wanted, and where it goes. */
 struct request {
@@ -19,17 +14,6 @@ struct request {
 	size_t size;
 	u8 *out;
 };
-
-int cs_trace__read(const struct cs_recording *rec, u64 offset, void *buf, size_t size)
-{
-	if (preadn(perf_data__fd(rec->session->data), buf, size, offset) == (ssize_t)size)
-		return 0;
-
-	if (!cs_job__give_up())
-		pr_err(CS_PREFIX "Cannot read the trace at offset %#" PRIx64 " of the file.\n",
-		       offset);
-	return -EINVAL;
-}
 
 static void advance(struct request *request, size_t size)
 {
@@ -54,10 +38,10 @@ static int read_framed(struct request *request, const struct cs_extent *extent,
 {
 	struct etm_unframer *unframer = reader->unframer;
 	u64 pos = extent->pos;
+	const u8 *frames;
 	int err;
 
-	err = etm_array__reserve(&reader->frames, extent->file_size) ?:
-	      cs_trace__read(rec, extent->file_offset, reader->frames.at, extent->file_size);
+	err = cs_input__get(&reader->input, rec, extent->file_offset, extent->file_size, &frames);
 	if (err)
 		return err;
 
@@ -66,7 +50,7 @@ static int read_framed(struct request *request, const struct cs_extent *extent,
 		size_t size = min_t(u64, extent->file_size - at, ETM_FRAME_BATCH);
 		u64 skip = request->pos - pos;
 
-		etm_unframer__run(unframer, reader->frames.at + at, &size);
+		etm_unframer__run(unframer, frames + at, &size);
 		size = unframer->size[request->lane];
 		pos += size;
 		if (skip >= size)
@@ -92,6 +76,15 @@ int cs_stream__read(const struct cs_stream *stream, const struct cs_chunk *chunk
 		return 0;
 	}
 
+	at = etm_bisect(i, 1, lane->extents.nr, lane->extents.at[i].pos <= chunk->pos) - 1;
+	if (chunk->lane == ETM_ID_NONE && at < lane->extents.nr) {
+		const struct cs_extent *extent = &lane->extents.at[at];
+		u64 skip = chunk->pos - extent->pos;
+
+		if (skip + size <= extent->file_size)
+			return cs_input__get(&reader->input, rec, extent->file_offset + skip, size, bytes);
+	}
+
 	if (chunk->lane != ETM_ID_NONE && !reader->unframer)
 		reader->unframer = zalloc(sizeof(*reader->unframer));
 	if ((chunk->lane != ETM_ID_NONE && !reader->unframer) ||
@@ -99,7 +92,6 @@ int cs_stream__read(const struct cs_stream *stream, const struct cs_chunk *chunk
 		return -ENOMEM;
 	*bytes = request.out = reader->bytes.at;
 
-	at = etm_bisect(i, 1, lane->extents.nr, lane->extents.at[i].pos <= chunk->pos) - 1;
 	for (; !err && request.size && at < lane->extents.nr; at++) {
 		if (chunk->lane == ETM_ID_NONE)
 			err = read_raw(&request, &lane->extents.at[at], rec);
@@ -127,7 +119,7 @@ int cs_stream__fetch(const struct cs_stream *stream, const struct cs_chunk *chun
 void cs_reader__exit(struct cs_reader *reader)
 {
 	etm_array__free(&reader->bytes);
-	etm_array__free(&reader->frames);
+	cs_input__exit(&reader->input);
 	zfree(&reader->unframer);
 }
 

@@ -8,7 +8,7 @@
 
 #include <sys/types.h>
 
-#include "util/etm-decoder/array.h"
+#include "input.h"
 #include "timeset.h"
 
 struct cs_cpu;
@@ -89,14 +89,11 @@ struct cs_stream {
 /* A zeroed reader is ready. */
 struct cs_reader {
 	DECLARE_ETM_ARRAY(bytes, u8);
-	DECLARE_ETM_ARRAY(frames, u8);
+	struct cs_input input;
 	struct etm_unframer *unframer;
 };
 
 void cs_reader__exit(struct cs_reader *reader);
-
-/* Read exactly @size bytes of the file, or say why not. */
-int cs_trace__read(const struct cs_recording *rec, u64 offset, void *buf, size_t size);
 
 /* Get @size bytes from the start of @chunk. They last until @reader is used again. */
 int cs_stream__read(const struct cs_stream *stream, const struct cs_chunk *chunk, size_t size,
