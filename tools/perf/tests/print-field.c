@@ -140,10 +140,10 @@ static void print_sample(struct print_cache *cache, struct perf_sample *sample, 
 {
 	fprintf(fp, "%p %u/%u %u %u %u ", sample->evsel, sample->pid, sample->tid, sample->cpu,
 		sample->misc, sample->cpumode);
-	print_cache__fprintf_blank(cache, print_weight, sample, fp);
+	if (!sample->flags && !print_cache__leave_blank(cache, fp))
+		print_weight(sample, fp);
 	fprintf(fp, " %" PRIu64 " %u %" PRIx64 " %s %" PRIx64, sample->period, sample->flags,
 		sample->ip, name, sample->addr);
-	print_cache__fprintf_blank(cache, print_weight, sample, fp);
 }
 
 /* Print @sample three times with the cache and without. Returns how often it was found. */
@@ -161,7 +161,7 @@ static int print_thrice(struct texts *t, struct print_cache *cache, struct perf_
 			print_cache__keep(cache);
 		}
 		if (line)
-			cached_line__fprintf(line, &sample, t->got);
+			print_cache__fprintf(cache, line, &sample, t->got);
 		else
 			print_sample(cache, &sample, name, t->got);
 		print_sample(/*cache=*/NULL, &sample, name, t->want);
@@ -179,9 +179,10 @@ static int test__cache(struct test_suite *test __maybe_unused, int subtest __may
 		{ .ip = 1, .evsel = (void *)unlike },
 	}, never[] = {
 		{ .ip = 0 }, { .ip = 1, .machine_pid = 1 }, { .ip = 1, .callchain = (void *)never },
+		{ .ip = 1, .branch_stack = (void *)never },
 	};
 	static char name[8192];
-	struct print_cache *cache = print_cache__new();
+	struct print_cache *cache = print_cache__new(print_weight);
 	int wrong = 0, result;
 	struct texts t;
 

@@ -15,7 +15,7 @@
 #define BUCKET_BITS	16
 #define STORE_SIZE	SZ_16M
 #define MAX_TEXT	SZ_4K
-#define MAX_BLANKS	2
+#define NO_BLANK	0xffff
 
 struct line_key {
 	unsigned long epoch;
@@ -31,18 +31,14 @@ struct line_key {
  * @key: which samples it is for.
  * @older: the place in the store of the next line of its bucket, or 0.
  * @len: of @text.
- * @nr_blanks: how many there are.
- * @blanks: where in @text each is.
- * @fill: what prints it.
+ * @blank: where in @text that is, or NO_BLANK.
  * @text: has no terminator.
  */
 struct cached_line {
 	struct line_key key;
 	u32 older;
 	u16 len;
-	u16 nr_blanks;
-	u16 blanks[MAX_BLANKS];
-	print_blank_fn fill[MAX_BLANKS];
+	u16 blank;
 	char text[];
 };
 
@@ -54,6 +50,7 @@ struct bucket {
 
 /**
  * struct print_cache - the cache.
+ * @fill: prints what belongs in a blank.
  * @wanted: the bucket of @next, if that has been missed before; else NULL.
  * @next: the line to be kept, without its text.
  * @draft: takes the text...
@@ -64,6 +61,7 @@ struct bucket {
  * @buckets: by the top of the hash.
  */
 struct print_cache {
+	print_blank_fn fill;
 	struct bucket *wanted;
 	struct cached_line *next;
 	FILE *draft;
@@ -77,7 +75,7 @@ struct print_cache {
 /* The next line is put together at the start of the store, so no other's place is 0. */
 #define STORE_START	sizeof(struct cached_line)
 
-struct print_cache *print_cache__new(void)
+struct print_cache *print_cache__new(print_blank_fn fill)
 {
 	struct print_cache *cache = zalloc(sizeof(*cache));
 
@@ -91,6 +89,7 @@ struct print_cache *print_cache__new(void)
 		return NULL;
 	}
 	__fsetlocking(cache->draft, FSETLOCKING_BYCALLER);
+	cache->fill = fill;
 	cache->next = cache->store;
 	cache->used = STORE_START;
 	return cache;
@@ -149,7 +148,7 @@ static noinline void note_miss(struct print_cache *cache, const struct perf_samp
 	if (bucket->missed == hash) {
 		cache->wanted = bucket;
 		cache->next->key = key_of(sample);
-		cache->next->nr_blanks = 0;
+		cache->next->blank = NO_BLANK;
 	}
 	bucket->missed = hash;
 }
@@ -163,8 +162,8 @@ const struct cached_line *print_cache__find(struct print_cache *cache,
 	const struct cached_line *line;
 
 	cache->wanted = NULL;
-	/* A key would not say where these are. */
-	if (!sample->ip || sample->callchain || sample->machine_pid)
+	/* A key does not say where these are, or how they got there. */
+	if (!sample->ip || sample->machine_pid || sample->callchain || sample->branch_stack)
 		return NULL;
 
 	for (u32 place = bucket->newest; place; place = line->older) {
@@ -178,14 +177,15 @@ const struct cached_line *print_cache__find(struct print_cache *cache,
 	return NULL;
 }
 
-void cached_line__fprintf(const struct cached_line *line, struct perf_sample *sample, FILE *fp)
+void print_cache__fprintf(const struct print_cache *cache, const struct cached_line *line,
+			  struct perf_sample *sample, FILE *fp)
 {
 	size_t done = 0;
 
-	for (int i = 0; i < line->nr_blanks; i++) {
-		fwrite_unlocked(line->text + done, 1, line->blanks[i] - done, fp);
-		line->fill[i](sample, fp);
-		done = line->blanks[i];
+	if (line->blank != NO_BLANK) {
+		done = line->blank;
+		fwrite_unlocked(line->text, 1, done, fp);
+		cache->fill(sample, fp);
 	}
 	fwrite_unlocked(line->text + done, 1, line->len - done, fp);
 }
@@ -199,22 +199,15 @@ FILE *print_cache__draft(struct print_cache *cache)
 	return cache->draft;
 }
 
-int print_cache__fprintf_blank(struct print_cache *cache, print_blank_fn fill,
-			       struct perf_sample *sample, FILE *fp)
+bool print_cache__leave_blank(struct print_cache *cache, FILE *fp)
 {
-	struct cached_line *line;
-
 	if (!cache || fp != cache->draft)
-		return fill(sample, fp);
+		return false;
 
-	line = cache->next;
-	if (line->nr_blanks == MAX_BLANKS || fflush(fp)) {
+	if (fflush(fp))
 		cache->wanted = NULL;
-		return 0;
-	}
-	line->blanks[line->nr_blanks] = cache->len;
-	line->fill[line->nr_blanks++] = fill;
-	return 0;
+	cache->next->blank = cache->len;
+	return true;
 }
 
 void print_cache__keep(struct print_cache *cache)

@@ -5,11 +5,11 @@
  *
  * A text is kept only if it follows from the sample's event, thread, CPU, mode, IP,
  * address, period and flags, and from the names of these. It lasts until a name may
- * have changed. What else varies, such as the time, is left as a blank to fill in.
+ * have changed. Its time is left as a blank to fill in.
  *
  *	line = print_cache__find(cache, sample);
  *	if (line) {
- *		cached_line__fprintf(line, sample, fp);
+ *		print_cache__fprintf(cache, line, sample, fp);
  *	} else {
  *		draft = print_cache__draft(cache);
  *		if (draft) {
@@ -22,6 +22,7 @@
 #ifndef __PERF_PRINT_CACHE_H
 #define __PERF_PRINT_CACHE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 struct cached_line;
@@ -30,21 +31,24 @@ struct print_cache;
 
 typedef int (*print_blank_fn)(struct perf_sample *sample, FILE *fp);
 
-/* NULL if there is no memory. All but print_cache__find() take that for a cache. */
-struct print_cache *print_cache__new(void);
+/* @fill prints what belongs in a blank. Returns NULL if there is no memory. */
+struct print_cache *print_cache__new(print_blank_fn fill);
 void print_cache__delete(struct print_cache *cache);
 
 /* The result lasts until the next print_cache__keep(). */
 const struct cached_line *print_cache__find(struct print_cache *cache,
 					    const struct perf_sample *sample);
-void cached_line__fprintf(const struct cached_line *line, struct perf_sample *sample, FILE *fp);
+void print_cache__fprintf(const struct print_cache *cache, const struct cached_line *line,
+			  struct perf_sample *sample, FILE *fp);
 
-/* Where to print the sample that was just not found; NULL if it is not worth keeping. */
+/*
+ * Where to print the sample that was just not found. NULL if it is not worth keeping,
+ * or if @cache is NULL.
+ */
 FILE *print_cache__draft(struct print_cache *cache);
 void print_cache__keep(struct print_cache *cache);
 
-/* Call @fill, or if @fp is the draft, leave a blank for it. */
-int print_cache__fprintf_blank(struct print_cache *cache, print_blank_fn fill,
-			       struct perf_sample *sample, FILE *fp);
+/* If @fp is the draft, leave its one blank here and return true. @cache may be NULL. */
+bool print_cache__leave_blank(struct print_cache *cache, FILE *fp);
 
 #endif /* __PERF_PRINT_CACHE_H */

@@ -42,7 +42,7 @@ afresh() {
 cs_record exec --exec text --trace uk --event uk --cpus 2 --period 101 --instructions 1e5 mix
 afresh exec --itrace=bi7i
 afresh exec --itrace=b --deltatime --ns -F +flags,+pid,+misc
-afresh exec --itrace=L4 -F comm,time,ip,sym,brstack
+afresh exec -F comm,time,ip,sym --itrace=e
 afresh a --itrace=b
 
 # A search for symbols shows in the debug output if it finds no file.
