@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "print_brstack.h"
 
+#include <linux/compiler.h>
 #include <linux/hash.h>
 
 #include "branch.h"
@@ -11,13 +12,13 @@
 #define FLAGS_MAX_LEN	(sizeof("/MN/X/A/65535/// ") + 2 * NAME_MAX_LEN)
 #define ENTRY_MAX_LEN	(sizeof(" 0x/0x") + 2 * PUT_HEX_MAX + FLAGS_MAX_LEN)
 
-#define KNOWN_BITS	11
+#define KNOWN_BITS	13
 
 /* The text of an entry that was printed lately. Stacks repeat the same few branches. */
 struct known_entry {
 	struct branch_entry entry;
-	char text[103];
-	u8 len;
+	char text[64];
+	size_t len;
 };
 
 static char *put_name(char *p, const char *name)
@@ -68,16 +69,9 @@ int branch_entry__fprintf_flags(struct branch_entry *entry, FILE *fp)
 	return fwrite(buf, 1, put_flags(buf, entry) - buf, fp);
 }
 
-static char *put_entry(char *p, struct branch_entry *entry)
+static noinline char *put_new_entry(char *p, struct branch_entry *entry, struct known_entry *known)
 {
-	static struct known_entry table[1 << KNOWN_BITS];
-	struct known_entry *known = &table[hash_64(entry->from + (entry->to << 16), KNOWN_BITS)];
 	char *end;
-
-	if (known->len && !memcmp(&known->entry, entry, sizeof(*entry))) {
-		memcpy(p, known->text, sizeof(known->text));
-		return p + known->len;
-	}
 
 	end = put_hex(mempcpy(p, " 0x", 3), entry->from);
 	end = put_hex(mempcpy(end, "/0x", 3), entry->to);
@@ -87,6 +81,19 @@ static char *put_entry(char *p, struct branch_entry *entry)
 	known->len = end <= p + sizeof(known->text) ? end - p : 0;
 	memcpy(known->text, p, sizeof(known->text));
 	return end;
+}
+
+static char *put_entry(char *p, struct branch_entry *entry)
+{
+	static struct known_entry table[1 << KNOWN_BITS];
+	struct known_entry *known = &table[hash_64(entry->from + (entry->to << 16), KNOWN_BITS)];
+
+	if (!known->len || known->entry.from != entry->from || known->entry.to != entry->to ||
+	    known->entry.flags.value != entry->flags.value)
+		return put_new_entry(p, entry, known);
+
+	memcpy(p, known->text, sizeof(known->text));
+	return p + known->len;
 }
 
 int branch_entries__fprintf(struct branch_entry *entries, u64 nr, FILE *fp)

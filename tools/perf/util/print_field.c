@@ -71,9 +71,20 @@ int fprint_right(FILE *fp, int width, const char *str, const char *suffix)
 
 int fprint_dec(FILE *fp, int width, u64 val, const char *suffix)
 {
-	char buf[PUT_DEC_MAX];
+	char buf[FIELD_MAX + FPRINT_AFFIX_MAX], *end = buf + FIELD_MAX, *p = end;
 
-	return fprint_field(fp, "", width, buf, put_dec(buf, 0, val) - buf, suffix);
+	if (width > FIELD_MAX)
+		return fprintf(fp, "%*llu%s", width, (unsigned long long)val, suffix);
+
+	memset(buf, ' ', FIELD_MAX);
+	do {
+		*--p = '0' + val % 10;
+		val /= 10;
+	} while (val);
+	if (end - p < width)
+		p = end - width;
+
+	return fwrite(p, 1, put_affix(end, suffix) - p, fp);
 }
 
 int fprint_int(FILE *fp, int width, int val, const char *suffix)
