@@ -279,6 +279,8 @@ static struct test_case tests__etm_history[] = {
 	TEST_CASE("Each kind of gap in each mode", etm_cuts),
 	TEST_CASE("Kernel trace", kernel_trace),
 	TEST_CASE("Call chains", call_chains),
+	TEST_CASE("Sorting", etm_sort),
+	TEST_CASE("Sets of times", etm_timeset),
 	{ .name = NULL, }
 };
 

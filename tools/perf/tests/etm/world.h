@@ -196,7 +196,9 @@ static inline void load_world(void)
 
 struct test_suite;
 
-/* A case of the history suite that has a file of its own. */
+/* Cases of the history suite that are in other files. */
 int test__etm_cuts(struct test_suite *test, int subtest);
+int test__etm_sort(struct test_suite *test, int subtest);
+int test__etm_timeset(struct test_suite *test, int subtest);
 
 #endif /* __PERF_TESTS_ETM_WORLD_H */

@@ -12,6 +12,8 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
+#include "sort.h"
+
 #define DECLARE_ETM_ARRAY(name, type) struct { typeof((type *)0) at; size_t nr, room; } name
 
 static inline int __etm_array__grow(void *at_ptr, size_t *room, size_t need, size_t item_size)
@@ -44,7 +46,7 @@ static inline int __etm_array__grow(void *at_ptr, size_t *room, size_t need, siz
 
 #define etm_array__sort(a, compare) do {					\
 	if ((a)->nr)								\
-		qsort((a)->at, (a)->nr, sizeof(*(a)->at), compare);		\
+		etm_sort((a)->at, (a)->nr, sizeof(*(a)->at), compare);		\
 } while (0)
 
 #define etm_array__free(a) do {							\

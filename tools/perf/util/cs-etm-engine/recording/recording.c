@@ -56,8 +56,11 @@ void cs_recording__exit(struct cs_recording *rec)
 
 struct cs_cpu *cs_recording__cpu(const struct cs_recording *rec, int nr)
 {
-	size_t at = etm_bisect(i, 0, rec->nr_numbered, rec->cpus.at[i]->nr < nr);
+	size_t at = nr;
 
+	/* Unless some CPU has no unit, the number is the index. */
+	if (at >= rec->nr_numbered || rec->cpus.at[at]->nr != nr)
+		at = etm_bisect(i, 0, rec->nr_numbered, rec->cpus.at[i]->nr < nr);
 	return at < rec->nr_numbered && rec->cpus.at[at]->nr == nr ? rec->cpus.at[at] : NULL;
 }
 

@@ -64,14 +64,22 @@ void cs_threads__exit(struct cs_threads *threads)
 
 struct cs_thread *cs_threads__find(const struct cs_threads *threads, pid_t tid)
 {
-	struct cs_thread *thread;
+	struct cs_thread *thread = threads->handy[(u32)tid % CS_NR_HANDY_THREADS];
 
+	if (!thread || thread->tid == tid)
+		return thread;
 	return hashmap__find(&threads->by_tid, tid, &thread) ? thread : NULL;
 }
 
 struct cs_thread *cs_threads__findnew(struct cs_threads *threads, pid_t tid)
 {
-	return cs_hashmap__findnew(&threads->by_tid, tid, sizeof(struct cs_thread));
+	struct cs_thread *thread = cs_hashmap__findnew(&threads->by_tid, tid, sizeof(*thread));
+
+	if (thread) {
+		thread->tid = tid;
+		threads->handy[(u32)tid % CS_NR_HANDY_THREADS] = thread;
+	}
+	return thread;
 }
 
 static const struct cs_life *life_at(const struct cs_threads *threads, pid_t tid, u64 time)

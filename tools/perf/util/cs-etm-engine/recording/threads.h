@@ -37,6 +37,7 @@ struct cs_life {
 
 /**
  * struct cs_thread - a thread ID.
+ * @tid: which.
  * @lives: in order of time.
  * @slices: in order of time.
  * @process: what has had this number as its process ID.
@@ -44,6 +45,7 @@ struct cs_life {
  * @own_cpu: stands in for the CPUs that it ran on, if no record says which.
  */
 struct cs_thread {
+	pid_t tid;
 	DECLARE_ETM_ARRAY(lives, struct cs_life);
 	DECLARE_ETM_ARRAY(slices, struct cs_slice);
 	struct cs_process process;
@@ -51,8 +53,11 @@ struct cs_thread {
 	struct cs_cpu *own_cpu;
 };
 
+#define CS_NR_HANDY_THREADS	1024
+
 struct cs_threads {
 	struct hashmap by_tid;
+	struct cs_thread *handy[CS_NR_HANDY_THREADS];	/* the newest, by the ID's low bits */
 	bool any_renamed;	/* a process that has had threads went on to exec */
 };
 

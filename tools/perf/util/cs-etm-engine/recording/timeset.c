@@ -3,6 +3,9 @@
 
 #include "timeset.h"
 
+/* Two cache lines of spans. */
+#define LOOK_AHEAD	8
+
 int cs_timeset__add(struct cs_timeset *set, u64 from, u64 to)
 {
 	return etm_array__add(&set->list, (struct cs_span){ min(from, to), to });
@@ -30,18 +33,42 @@ void cs_timeset__seal(struct cs_timeset *set)
 	set->list.nr = kept - set->list.at + 1;
 }
 
+/* How many spans end before @time. Questions come nearly in order of time. */
+static size_t count_ended(const struct cs_timeset *set, u64 time)
+{
+	const struct cs_span *spans = set->list.at;
+	size_t nr = set->list.nr, hint = __atomic_load_n(&set->hint, __ATOMIC_RELAXED);
+	size_t low = min(hint, nr), high = min(hint + 1, nr), at;
+
+	if (low && spans[low - 1].to >= time) {
+		high = low - 1;
+		low = high && spans[high - 1].to >= time ? 0 : high;
+	} else if (high < nr && spans[high].to < time) {
+		high = nr;
+	}
+
+	at = etm_bisect(i, low, high, spans[i].to < time);
+	if (at != hint) {
+		__atomic_store_n((size_t *)&set->hint, at, __ATOMIC_RELAXED);
+		__builtin_prefetch(&spans[min(at + LOOK_AHEAD, nr)]);
+	}
+	return at;
+}
+
 u64 cs_timeset__next(const struct cs_timeset *set, u64 from)
 {
-	size_t at = etm_bisect(i, 0, set->list.nr, set->list.at[i].to < from);
+	size_t at = count_ended(set, from);
 
 	return at < set->list.nr ? max(from, set->list.at[at].from) : CS_TIME_MAX;
 }
 
 u64 cs_timeset__last(const struct cs_timeset *set, u64 to)
 {
-	size_t at = etm_bisect(i, 0, set->list.nr, set->list.at[i].from <= to);
+	size_t at = count_ended(set, to);
 
-	return at ? min(to, set->list.at[at - 1].to) : 0;
+	if (at < set->list.nr && set->list.at[at].from <= to)
+		return to;
+	return at ? set->list.at[at - 1].to : 0;
 }
 
 void cs_timeset__exit(struct cs_timeset *set)

@@ -16,6 +16,7 @@ struct cs_span {
 
 struct cs_timeset {
 	DECLARE_ETM_ARRAY(list, struct cs_span);
+	size_t hint;	/* where the last answer was, from any thread */
 };
 
 int cs_timeset__add(struct cs_timeset *set, u64 from, u64 to);
