@@ -130,19 +130,16 @@ static bool visit(struct walk *walk, const struct cs_run *run)
 	return walk->resumed >= time;
 }
 
-enum cs_reason cs_candidates__find(const struct cs_wanted *wanted, struct cs_stream *stream,
-				   bool *ran)
+static enum cs_reason walk_back(const struct cs_wanted *wanted, struct cs_stream *stream, bool *ran)
 {
 	struct cs_placer *placer = wanted->placer;
 	size_t nr_chunks = cs_stream__begun(stream, wanted->time), chunk = nr_chunks;
-	size_t found = placer->nr;
 	struct walk walk = {
 		.wanted = wanted,
 		.resumed = CS_TIME_MAX,
 		.returned_in = -1,
 		.result = CS_REASON_NOT_FOUND,
 	};
-	enum cs_reason dark;
 	struct cs_run run;
 
 	for (bool more = cs_run__just_after(&run, placer->cache, stream, nr_chunks, wanted->time);
@@ -158,11 +155,23 @@ enum cs_reason cs_candidates__find(const struct cs_wanted *wanted, struct cs_str
 		walk.later = run;
 	}
 	*ran |= walk.ran;
+	return walk.result;
+}
 
-	dark = cs_coverage__at(stream->cpu, wanted->time);
+enum cs_reason cs_candidates__find(const struct cs_wanted *wanted, struct cs_stream *stream,
+				   bool *ran)
+{
+	enum cs_reason dark = cs_coverage__at(stream->cpu, wanted->time);
+	struct cs_placer *placer = wanted->placer;
+	size_t found = placer->nr;
+
 	if (!dark)
-		return walk.result;
+		return walk_back(wanted, stream, ran);
+	/* Nothing in the trace could change the answer. So it is for each sample that resumes it. */
+	if (dark != CS_REASON_UNSYNCED && !found)
+		return dark;
 
+	walk_back(wanted, stream, ran);
 	/* A start that left no trace is no loss, unless the thread is now seen to have run. */
 	placer->nr = min(placer->nr, found);
 	if (dark == CS_REASON_UNSYNCED && wanted->trigger->interrupt)
