@@ -14,13 +14,16 @@ start() {
 
 	shift
 	[[ $1 != --* ]] || { options=("$1") && shift; }
-	cs_python terminal "${options[@]}" piped.data "$name.screen" \
+	cs_python terminal "${options[@]}" "${input:-piped}.data" "$name.screen" \
 		perf "$@" -i - --symfs "$PWD/symfs" >"$name.drawn" &
 	running+=($!)
 }
 
 cs_record a --instructions 2e5 --period 503 text
 cs_python damage pipe a piped
+# In this one the first records are too small a part to show as progress.
+cs_record long --trace-bytes 8e6 --tick 1e6 --period 1000003 text
+cs_python damage pipe long long-piped
 # This gives a message in the middle of the work.
 rm symfs/lib/libc.so.6
 
@@ -31,6 +34,7 @@ start report --stdout report --stdio
 start listing --stdout script --itrace=L1 -F ip,brstack
 start quiet report --stdio --quiet
 start paged --raw script --itrace=b
+input=long-piped start first-pass script --itrace=L1
 for job in "${running[@]}"; do
 	wait "$job"
 done
@@ -39,6 +43,7 @@ for name in script inject convert report listing; do
 	grep -E -m 1 "$PROGRESS" $name.drawn
 	! grep -E '[0-9]%$' $name.screen || cs_fail "$name leaves progress on the screen"
 done
+grep -m 1 'Reading CoreSight records' first-pass.drawn
 for name in quiet paged; do
 	! grep -E "$PROGRESS" $name.drawn || cs_fail "needless progress when $name"
 done

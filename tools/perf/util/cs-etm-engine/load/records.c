@@ -4,6 +4,7 @@
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 
+#include "ui/progress.h"
 #include "util/compress.h"
 #include "util/cs-etm-engine/recording/recording.h"
 #include "util/data.h"
@@ -14,12 +15,12 @@
 
 /* A fault can map a whole large folio. */
 #define RESIDENT_BLOCK		SZ_2M
-#define RESIDENT_MAX_BLOCKS	16
 
 struct walk {
 	peek_events_cb_t fn;
 	void *data;
 	int err;
+	struct ui_progress progress;
 	struct cs_resident resident;
 	struct zstd_data zstd;
 	struct decomp_data unpacked;
@@ -27,14 +28,19 @@ struct walk {
 
 void cs_resident__touch(struct cs_resident *resident, struct perf_session *session, u64 offset)
 {
-	if (offset / RESIDENT_BLOCK == resident->block)
-		return;
+	/* In order of time, records go to and fro between a few blocks. */
+	for (unsigned int i = resident->nr; i--;) {
+		if (resident->blocks[i] == offset / RESIDENT_BLOCK)
+			return;
+	}
 
-	resident->block = offset / RESIDENT_BLOCK;
-	/* A file of the other byte order is swapped in place, in private pages. */
-	if (++resident->nr_blocks % RESIDENT_MAX_BLOCKS == 0 && session->one_mmap &&
-	    !session->header.needs_swap)
-		madvise(session->one_mmap_addr, session->one_mmap_size, MADV_DONTNEED);
+	if (resident->nr == ARRAY_SIZE(resident->blocks)) {
+		resident->nr = 0;
+		/* A file of the other byte order is swapped in place, in private pages. */
+		if (session->one_mmap && !session->header.needs_swap)
+			madvise(session->one_mmap_addr, session->one_mmap_size, MADV_DONTNEED);
+	}
+	resident->blocks[resident->nr++] = offset / RESIDENT_BLOCK;
 }
 
 /* The session keeps all that it unpacks. The walk needs only the last, which may end mid-record. */
@@ -108,6 +114,8 @@ static int walk_record(struct perf_session *session, union perf_event *event, u6
 		return walk->err;
 	}
 
+	ui_progress__update(&walk->progress,
+			    offset - session->header.data_offset - walk->progress.curr);
 	cs_resident__touch(&walk->resident, session, offset);
 	if (event->header.type == PERF_RECORD_COMPRESSED ||
 	    event->header.type == PERF_RECORD_COMPRESSED2)
@@ -127,10 +135,12 @@ int cs_records__walk(struct perf_session *session, peek_events_cb_t fn, void *da
 {
 	struct walk walk = { .fn = fn, .data = data, .unpacked.zstd_decomp = &walk.zstd };
 
+	ui_progress__init_size(&walk.progress, session->header.data_size, "Reading CoreSight records...");
 	zstd_init(&walk.zstd, 0);
 	perf_session__peek_events(session, session->header.data_offset, session->header.data_size,
 				  walk_record, &walk);
 	zstd_fini(&walk.zstd);
 	free_unpacked(&walk, /*keep=*/NULL);
+	ui_progress__finish();
 	return walk.err;
 }

@@ -15,10 +15,10 @@
  */
 int cs_records__walk(struct perf_session *session, peek_events_cb_t fn, void *data);
 
-/* Zeroed to start with. */
+/* The parts of the file that have been read since pages were last given back. Zero it first. */
 struct cs_resident {
-	u64 block;
-	unsigned int nr_blocks;
+	u64 blocks[16];
+	unsigned int nr;
 };
 
 /*
