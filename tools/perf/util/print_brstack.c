@@ -3,6 +3,7 @@
 
 #include <linux/compiler.h>
 #include <linux/hash.h>
+#include <linux/kernel.h>
 
 #include "branch.h"
 #include "print_field.h"
@@ -12,6 +13,7 @@
 #define FLAGS_MAX_LEN	(sizeof("/MN/X/A/65535/// ") + 2 * NAME_MAX_LEN)
 #define ENTRY_MAX_LEN	(sizeof(" 0x/0x") + 2 * PUT_HEX_MAX + FLAGS_MAX_LEN)
 
+#define MIN_KNOWN	256
 #define KNOWN_BITS	13
 
 /* The text of an entry that was printed lately. Stacks repeat the same few branches. */
@@ -20,6 +22,8 @@ struct known_entry {
 	char text[64];
 	size_t len;
 };
+
+static struct known_entry table[1 << KNOWN_BITS];
 
 static char *put_name(char *p, const char *name)
 {
@@ -83,10 +87,24 @@ static noinline char *put_new_entry(char *p, struct branch_entry *entry, struct 
 	return end;
 }
 
-static char *put_entry(char *p, struct branch_entry *entry)
+/* How much of the table to use for @more entries. A short listing is not worth its page faults. */
+static size_t known_size(u64 more)
 {
-	static struct known_entry table[1 << KNOWN_BITS];
-	struct known_entry *known = &table[hash_64(entry->from + (entry->to << 16), KNOWN_BITS)];
+	static size_t size;
+	static u64 total;
+
+	total += more;
+	if (size < ARRAY_SIZE(table) && size <= total / 64) {
+		size = size * 2 ?: MIN_KNOWN;
+		memset(table, 0, size * sizeof(*table));
+	}
+	return size;
+}
+
+static char *put_entry(char *p, struct branch_entry *entry, size_t size)
+{
+	u32 hash = hash_64(entry->from + (entry->to << 16), KNOWN_BITS);
+	struct known_entry *known = &table[hash & (size - 1)];
 
 	if (!known->len || known->entry.from != entry->from || known->entry.to != entry->to ||
 	    known->entry.flags.value != entry->flags.value)
@@ -99,6 +117,7 @@ static char *put_entry(char *p, struct branch_entry *entry)
 int branch_entries__fprintf(struct branch_entry *entries, u64 nr, FILE *fp)
 {
 	char buf[4096], *p = buf;
+	size_t size = known_size(nr);
 	int printed = 0;
 
 	for (u64 i = 0; i < nr; i++) {
@@ -106,7 +125,7 @@ int branch_entries__fprintf(struct branch_entry *entries, u64 nr, FILE *fp)
 			printed += fwrite(buf, 1, p - buf, fp);
 			p = buf;
 		}
-		p = put_entry(p, &entries[i]);
+		p = put_entry(p, &entries[i], size);
 	}
 
 	return printed + fwrite(buf, 1, p - buf, fp);

@@ -12,15 +12,15 @@
 #include "names-epoch.h"
 #include "sample.h"
 
-#define BUCKET_BITS	16
+#define BUCKET_BITS	15
 #define STORE_SIZE	SZ_16M
 #define MAX_TEXT	SZ_4K
 #define NO_BLANK	0xffff
 
 struct line_key {
-	unsigned long epoch;
 	const struct evsel *evsel;
 	u64 ip, addr, period;
+	unsigned long epoch;
 	u32 pid, tid, cpu, flags;
 	u16 misc;
 	u8 cpumode;
@@ -29,7 +29,7 @@ struct line_key {
 /**
  * struct cached_line - the text of a sample.
  * @key: which samples it is for.
- * @older: the place in the store of the next line of its bucket, or 0.
+ * @older: the offset in the store of the next line of its bucket, or 0.
  * @len: of @text.
  * @blank: where in @text that is, or NO_BLANK.
  * @text: has no terminator.
@@ -42,12 +42,6 @@ struct cached_line {
 	char text[];
 };
 
-/* @missed is the hash of the last sample that was not found here. */
-struct bucket {
-	u32 newest;
-	u32 missed;
-};
-
 /**
  * struct print_cache - the cache.
  * @fill: prints what belongs in a blank.
@@ -57,22 +51,24 @@ struct bucket {
  * @text: ...to here...
  * @len: ...and says how long it is.
  * @store: the lines, one after another. When it is full, they are all dropped.
- * @used: how much of it is taken.
- * @buckets: by the top of the hash.
+ * @used: how much of it is taken; 0 until @buckets have been cleared for use.
+ * @buckets: by the top of the hash, the offset of the newest line.
+ * @missed: likewise, the bottom of the hash of the last sample that was not found.
  */
 struct print_cache {
 	print_blank_fn fill;
-	struct bucket *wanted;
+	u32 *wanted;
 	struct cached_line *next;
 	FILE *draft;
 	char *text;
 	size_t len;
 	void *store;
 	size_t used;
-	struct bucket buckets[1 << BUCKET_BITS];
+	u32 buckets[1 << BUCKET_BITS];
+	u16 missed[1 << BUCKET_BITS];
 };
 
-/* The next line is put together at the start of the store, so no other's place is 0. */
+/* The next line is put together at the start of the store, so no other's offset is 0. */
 #define STORE_START	sizeof(struct cached_line)
 
 struct print_cache *print_cache__new(print_blank_fn fill)
@@ -91,7 +87,6 @@ struct print_cache *print_cache__new(print_blank_fn fill)
 	__fsetlocking(cache->draft, FSETLOCKING_BYCALLER);
 	cache->fill = fill;
 	cache->next = cache->store;
-	cache->used = STORE_START;
 	return cache;
 }
 
@@ -141,33 +136,41 @@ static u32 hash_of(const struct perf_sample *sample, u64 epoch)
 		((u64)sample->cpu << 52)) * GOLDEN_RATIO_64 >> 32;
 }
 
+static noinline void empty(struct print_cache *cache)
+{
+	memset(cache->buckets, 0, sizeof(cache->buckets));
+	memset(cache->missed, 0, sizeof(cache->missed));
+	cache->used = STORE_START;
+}
+
 /* Samples that never repeat, as when the period varies, should cost next to nothing. */
 static noinline void note_miss(struct print_cache *cache, const struct perf_sample *sample,
-			       struct bucket *bucket, u32 hash)
+			       u32 bucket, u16 hash)
 {
-	if (bucket->missed == hash) {
-		cache->wanted = bucket;
+	if (cache->missed[bucket] == hash) {
+		cache->wanted = &cache->buckets[bucket];
 		cache->next->key = key_of(sample);
 		cache->next->blank = NO_BLANK;
 	}
-	bucket->missed = hash;
+	cache->missed[bucket] = hash;
 }
 
 const struct cached_line *print_cache__find(struct print_cache *cache,
 					    const struct perf_sample *sample)
 {
 	unsigned long epoch = names_epoch();
-	u32 hash = hash_of(sample, epoch);
-	struct bucket *bucket = &cache->buckets[hash >> (32 - BUCKET_BITS)];
+	u32 hash = hash_of(sample, epoch), bucket = hash >> (32 - BUCKET_BITS);
 	const struct cached_line *line;
 
 	cache->wanted = NULL;
 	/* A key does not say where these are, or how they got there. */
 	if (!sample->ip || sample->machine_pid || sample->callchain || sample->branch_stack)
 		return NULL;
+	if (!cache->used)
+		empty(cache);
 
-	for (u32 place = bucket->newest; place; place = line->older) {
-		line = cache->store + place;
+	for (u32 at = cache->buckets[bucket]; at; at = line->older) {
+		line = cache->store + at;
 		if (line->key.epoch != epoch)
 			break;
 		if (is_key_of(&line->key, sample))
@@ -212,7 +215,7 @@ bool print_cache__leave_blank(struct print_cache *cache, FILE *fp)
 
 void print_cache__keep(struct print_cache *cache)
 {
-	struct bucket *bucket = cache->wanted;
+	u32 *bucket = cache->wanted;
 	struct cached_line *line;
 	size_t size;
 
@@ -221,16 +224,14 @@ void print_cache__keep(struct print_cache *cache)
 		return;
 
 	size = PERF_ALIGN(sizeof(*line) + cache->len, __alignof__(*line));
-	if (cache->used + size > STORE_SIZE) {
-		memset(cache->buckets, 0, sizeof(cache->buckets));
-		cache->used = STORE_START;
-	}
+	if (cache->used + size > STORE_SIZE)
+		empty(cache);
 
 	line = cache->store + cache->used;
 	*line = *cache->next;
-	line->older = bucket->newest;
+	line->older = *bucket;
 	line->len = cache->len;
 	memcpy(line->text, cache->text, cache->len);
-	bucket->newest = cache->used;
+	*bucket = cache->used;
 	cache->used += size;
 }
