@@ -87,6 +87,7 @@ static int start(struct cs_engine *engine, const struct cs_engine_params *params
 
 	cs_recording__init(&engine->rec, params->session);
 	cs_cache__init(&engine->cache, &engine->rec);
+	engine->cache.code.walk = cs_records__walk;
 	/* With no --itrace, @opts are only the defaults, and lack the filters. */
 	cs_filter__init(&engine->filter, &engine->rec, params->session->itrace_synth_opts);
 	if (opts->dont_decode || (!attaches(opts) && !places && !synthesizes(opts) && !counter))

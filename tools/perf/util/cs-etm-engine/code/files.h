@@ -50,9 +50,9 @@ struct cs_section {
  * @sites_text: what to tell the user when the trace reaches one.
  * @warned: the user knows of its state.
  * @unproven: nothing but the trace can show that it is the code that ran. See trust.h.
- * @uses: in how many chunks it has been put to that test.
- * @contradictions: how many of them it failed.
- * @verdict: the number of the verdict against it, or 0.
+ * @condemned: the trace shows that it is not.
+ * @passes: how many chunks it fits...
+ * @contradictions: ...and how many it does not.
  */
 struct cs_file {
 	struct list_head node;
@@ -72,7 +72,8 @@ struct cs_file {
 	const char *sites_text;
 	bool warned;
 	bool unproven;
-	unsigned int uses, contradictions, verdict;
+	bool condemned;
+	size_t passes, contradictions;
 };
 
 /*

@@ -27,8 +27,6 @@ void cs_code__init(struct cs_code *code, struct cs_recording *rec)
 
 void cs_code__exit(struct cs_code *code)
 {
-	etm_decoder__exit(&code->trial_decoder);
-	cs_reader__exit(&code->trial_reader);
 	cs_reader__exit(&code->reader);
 	cs_settled__exit(&code->settled);
 	cs_trust__exit(&code->trust);
@@ -213,73 +211,40 @@ static struct cs_span date_closely(struct cs_code_finder *finder, const struct c
 	return when;
 }
 
-static bool find_code(void *data, const struct etm_context *context, u64 address, size_t pos,
-		      struct etm_region *region);
-
-/* A cs_decode_t. The decoder that asked @data for code is in the middle of its chunk. */
-static int decode_on_trial(void *data, const struct cs_cpu *cpu, const struct cs_chunk *chunk,
-			   unsigned int horizon, struct etm_path *path)
-{
-	const struct cs_code_finder *asker = data;
-	struct cs_code *code = asker->code;
-	struct etm_chunk trace = *asker->trace;
-	struct cs_code_finder finder = {
-		.code = code,
-		.cpu = cpu,
-		.chunk = chunk,
-		.trace = &trace,
-		.ends_in_sample = chunk == asker->chunk && asker->ends_in_sample,
-		.has_horizon = true,
-		.horizon = horizon,
-	};
-	int err = 0;
-
-	if (chunk != asker->chunk)
-		err = cs_stream__fetch(&cpu->stream, chunk, code->rec, &code->trial_reader, &trace);
-	trace.find_code = find_code;
-	trace.data = &finder;
-	trace.tail = 0;
-	return err ?: etm_decoder__decode(&code->trial_decoder, &trace, path);
-}
-
-static enum cs_verdict vouch(struct cs_code_finder *finder, const struct cs_request *request)
-{
-	struct cs_trust *trust = &finder->code->trust;
-
-	if (!finder->has_horizon)
-		finder->horizon = cs_trust__try(trust, decode_on_trial, finder, finder->cpu,
-						finder->chunk);
-	finder->has_horizon = true;
-	return cs_trust__ask(trust, request, finder->horizon);
-}
-
 /* There is code for @request, but it is in doubt. Returns whether it may be used. */
 static bool believe(struct cs_code_finder *finder, const struct cs_request *request, pid_t tid,
 		    u64 address)
 {
-	enum cs_verdict verdict = vouch(finder, request);
 	struct cs_code *code = finder->code;
+	enum cs_verdict verdict;
 
-	if (verdict && request->context->el)
+	if (!finder->trial && !cs_trust__is_final(&code->trust) &&
+	    (cs_job__give_up() || !cs_survey__run(code)))
+		return false;
+
+	verdict = cs_trust__ask(&code->trust, request, finder->trial);
+	if (!verdict || finder->trial || cs_job__give_up())
+		return !verdict;
+
+	if (request->context->el)
 		cs_kernel__warn(&code->kernel, cs_images__file_of(request->region), address,
 				request->when, CS_FILE_CONTRADICTED);
 	else if (verdict == CS_VERDICT_FILE)
 		cs_user__warn(&code->user, request->mapping, CS_FILE_CONTRADICTED);
-	else if (verdict)
+	else
 		refuse(code, tid, address, outdated);
-	return !verdict;
+	return false;
 }
 
 /* @region is that of @request. Thread @tid is named in messages about user code. */
-static bool answer(struct cs_code_finder *finder, const struct cs_question *question,
-		   const struct cs_request *request, pid_t tid, struct etm_region *region)
+static bool look_up(struct cs_code *code, const struct cs_question *question,
+		    const struct cs_request *request, pid_t tid, struct etm_region *region)
 {
-	struct cs_code *code = finder->code;
 	const struct cs_view *view = &question->view;
 	u64 address = question->address;
-	bool found, lasting = !view->ambiguous && !cs_trust__doubts_mapping(&code->trust, request);
+	bool found;
 
-	if (lasting && cs_settled__find(&code->settled, question, region))
+	if (!view->ambiguous && cs_settled__find(&code->settled, question, region))
 		return region->image;
 	if (cs_job__give_up())
 		return false;
@@ -292,12 +257,18 @@ static bool answer(struct cs_code_finder *finder, const struct cs_question *ques
 	else
 		found = refuse(code, tid, address, view->ambiguous ? ambiguous : unmapped);
 
-	if (found && cs_trust__doubts(&code->trust, request))
-		return believe(finder, request, tid, address);
 	/* A quiet refusal has still to be explained. */
-	if (lasting && (found || !code->images.quiet))
+	if (!view->ambiguous && (found || !code->images.quiet))
 		cs_settled__add(&code->settled, question, found ? region : NULL);
 	return found;
+}
+
+static bool answer(struct cs_code_finder *finder, const struct cs_question *question,
+		   const struct cs_request *request, pid_t tid, struct etm_region *region)
+{
+	return look_up(finder->code, question, request, tid, region) &&
+	       (!cs_trust__doubts(&finder->code->trust, request) ||
+		believe(finder, request, tid, question->address));
 }
 
 /* An etm_find_code_t. */
@@ -336,28 +307,20 @@ static bool find_code(void *data, const struct etm_context *context, u64 address
 		question.view = view_of(request.process, address, request.when);
 	}
 	request.mapping = question.view.mapping;
-	if (!answer(finder, &question, &request, owner.sibling, region))
-		return false;
-
-	finder->unproven |= cs_images__file_of(region)->unproven ||
-			    cs_trust__doubts_mapping(&finder->code->trust, &request);
-	return true;
+	return answer(finder, &question, &request, owner.sibling, region);
 }
 
 int cs_code_finder__decode(struct cs_code_finder *finder, const struct cs_stream *stream,
 			   struct cs_reader *reader, struct etm_decoder *decoder,
 			   struct etm_path *path)
 {
-	struct etm_chunk trace = { .tail = finder->code->tail, .find_code = find_code, .data = finder };
+	struct etm_chunk trace = { .find_code = find_code, .data = finder };
 	int err;
 
+	trace.tail = finder->trial ? 0 : finder->code->tail;
 	finder->trace = &trace;
-	/* Unproven code is walked whole, so that it has every chance to be contradicted. */
-	for (bool again = true; again; trace.tail = 0) {
-		err = cs_stream__fetch(stream, finder->chunk, finder->code->rec, reader, &trace) ?:
-		      etm_decoder__decode(decoder, &trace, path);
-		again = !err && trace.tail && finder->unproven;
-	}
+	err = cs_stream__fetch(stream, finder->chunk, finder->code->rec, reader, &trace) ?:
+	      etm_decoder__decode(decoder, &trace, path);
 	finder->trace = NULL;
 	return err;
 }

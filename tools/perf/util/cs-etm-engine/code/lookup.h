@@ -11,6 +11,7 @@
 #include "util/etm-decoder/scan.h"
 #include "kernel.h"
 #include "settled.h"
+#include "survey.h"
 #include "trust.h"
 #include "user.h"
 
@@ -23,8 +24,7 @@ struct cs_code {
 	struct cs_trust trust;
 	struct cs_settled settled;
 	struct cs_reader reader;	/* for the chunk before the one being decoded */
-	struct cs_reader trial_reader;
-	struct etm_decoder trial_decoder;
+	cs_walk_t walk;			/* the way to the trace in AUX samples */
 	bool need_kernel;		/* someone wants the kernel's branches */
 	size_t tail;			/* as in struct etm_chunk, if only samples want any */
 };
@@ -36,9 +36,7 @@ struct cs_code {
  * @chunk: the chunk.
  * @trace: its bytes, once they are read.
  * @ends_in_sample: it is the last of an AUX sample.
- * @unproven: it has used code that only the trace can vouch for.
- * @has_horizon: it is on trial, or has been...
- * @horizon: ...and this many verdicts apply to it. See trust.h.
+ * @trial: if it is on trial; else NULL. See trust.h.
  * @owners: for contexts that name no thread.
  * @interval: the bytes between two timestamps. Worked out only if the code changes.
  * @interval.scan: at its end.
@@ -55,9 +53,7 @@ struct cs_code_finder {
 	const struct cs_chunk *chunk;
 	const struct etm_chunk *trace;
 	bool ends_in_sample;
-	bool unproven;
-	bool has_horizon;
-	unsigned int horizon;
+	struct cs_trial *trial;
 	struct cs_owner_scan owners;
 	struct {
 		struct etm_scan scan;
@@ -79,7 +75,7 @@ bool cs_code__find(struct cs_code *code, const struct etm_context *context, pid_
 
 /*
  * Decode the chunk of @finder, which is in @stream. Start with @trace and the fields after
- * @ends_in_sample zeroed. Returns 0 or -errno. In a job, only settled code is used.
+ * @trial zeroed. Returns 0 or -errno. In a job, only settled code is used.
  */
 int cs_code_finder__decode(struct cs_code_finder *finder, const struct cs_stream *stream,
 			   struct cs_reader *reader, struct etm_decoder *decoder,

@@ -4,14 +4,10 @@
  * and what a process had mapped before records were lost, which may have been those of
  * an exec or a dlopen.
  *
- * A walk through the wrong code can survive for a while, as a return accepts any target.
- * It does not survive for long. So before the first such code is used, a survey decodes
- * chunks from all over the recording, and code that they contradict is not used for any.
- * A chunk that the survey left out is decoded on trial before it is used, until a file
- * has passed so many trials that it is no longer in doubt.
- *
- * A chunk must give the same path each time. So verdicts are numbered, and one that comes
- * after a chunk was first used does not apply to it. How many do is its horizon.
+ * A walk through the wrong code can survive for a while, as a return accepts any target,
+ * and the chunk that gives the code away may come long after one that does not. So none
+ * of it is used until every chunk has been on trial: see survey.h. This weighs what the
+ * trials show, and keeps the verdicts.
  */
 #ifndef __PERF_CS_TRUST_H
 #define __PERF_CS_TRUST_H
@@ -20,46 +16,54 @@
 #include "images.h"
 
 /**
- * struct cs_doubt - code in doubt that the chunk on trial has used.
+ * struct cs_doubt - code in doubt that a chunk on trial has used.
  * @start: where it was...
  * @size: ...and how much of it.
  * @context: who ran it.
  * @file: its file.
  * @process: whose mapping may be out of date, or NULL.
- * @loss: if so, the lost records that make it so.
+ * @born: if so, when the mapping was made...
+ * @loss: ...and the records that were lost since.
  */
 struct cs_doubt {
 	u64 start, size;
 	struct etm_context context;
 	struct cs_file *file;
 	const struct cs_process *process;
+	u64 born;
 	struct cs_span loss;
+};
+
+/**
+ * struct cs_trial - of one chunk. It starts zeroed, and may be used again.
+ * @doubts: emptied before the chunk is decoded.
+ * @outcome: set by cs_trial__end().
+ * @blamed: the one of @doubts that was contradicted.
+ * @err: memory ran out.
+ */
+struct cs_trial {
+	DECLARE_ETM_ARRAY(doubts, struct cs_doubt);
+	enum { CS_TRIAL_PASSED, CS_TRIAL_CONTRADICTED, CS_TRIAL_FAULTY } outcome;
+	const struct cs_doubt *blamed;
+	int err;
 };
 
 /**
  * struct cs_trust - for the whole session.
  * @rec: the recording.
- * @images: for its errors, and to keep trials quiet.
- * @trying: a chunk is on trial...
- * @doubts: ...and these are its.
- * @path: where it is decoded.
- * @chunks: what each chunk that had doubts has been through.
- * @outdated: by process, the loss after which its older mappings are not used.
- * @nr_verdicts: so far.
- * @faults: chunks with a fault that no doubt explains, which show how noisy the trace is.
- * @surveyed: the survey has begun.
+ * @images: the files.
+ * @outdated: by process, the losses after which its older mappings are not used.
+ * @accused: the mappings that were contradicted in this round of trials.
+ * @faults: its chunks with a fault that no doubt explains, which show how noisy the trace is.
+ * @final: there will be no more verdicts.
  */
 struct cs_trust {
 	const struct cs_recording *rec;
 	struct cs_images *images;
-	bool trying;
-	DECLARE_ETM_ARRAY(doubts, struct cs_doubt);
-	struct etm_path path;
-	struct hashmap chunks;
 	struct hashmap outdated;
-	unsigned int nr_verdicts;
-	unsigned int faults;
-	bool surveyed;
+	DECLARE_ETM_ARRAY(accused, struct cs_doubt);
+	size_t faults;
+	bool final;
 };
 
 void cs_trust__init(struct cs_trust *trust, const struct cs_recording *rec,
@@ -81,25 +85,29 @@ struct cs_request {
 	struct cs_span when;
 };
 
-/* If not, the code may be used with no more ado. */
-bool cs_trust__doubts(struct cs_trust *trust, const struct cs_request *request);
+/* Any thread may call the next four. If this is false, the code may be used with no more ado. */
+bool cs_trust__doubts(const struct cs_trust *trust, const struct cs_request *request);
 
-/* The part of that which can hold for one request and not another. Any thread may ask. */
-bool cs_trust__doubts_mapping(struct cs_trust *trust, const struct cs_request *request);
+static inline bool cs_trust__is_final(const struct cs_trust *trust)
+{
+	return __atomic_load_n(&trust->final, __ATOMIC_ACQUIRE);
+}
 
-/* Decode @chunk of @cpu into @path, asking for verdicts with @horizon. Returns 0 or -errno. */
-typedef int (*cs_decode_t)(void *data, const struct cs_cpu *cpu, const struct cs_chunk *chunk,
-			   unsigned int horizon, struct etm_path *path);
+/* For a chunk that is on @trial; or with NULL, once the verdicts are final. */
+enum cs_verdict cs_trust__ask(const struct cs_trust *trust, const struct cs_request *request,
+			      struct cs_trial *trial);
+
+/* The chunk was decoded into @path. */
+void cs_trial__end(struct cs_trial *trial, const struct etm_path *path);
+
+/* Count a trial that has ended. A chunk that passed is not tried again. Returns 0 or -ENOMEM. */
+int cs_trust__tally(struct cs_trust *trust, struct cs_trial *trial);
 
 /*
- * @chunk wants code that is in doubt. Put it on trial, and the first time the survey's
- * chunks too, by calling @decode. Returns the chunk's horizon. Errors go to the images.
+ * End a round, while no trial is under way. A walk ends at the first contradiction, so
+ * after any new verdict the chunks that failed have more to tell, and need another round.
+ * Otherwise the verdicts are final. Returns 0 or -ENOMEM.
  */
-unsigned int cs_trust__try(struct cs_trust *trust, cs_decode_t decode, void *data,
-			   const struct cs_cpu *cpu, const struct cs_chunk *chunk);
-
-/* What the first @horizon verdicts say of code that is in doubt. */
-enum cs_verdict cs_trust__ask(struct cs_trust *trust, const struct cs_request *request,
-			      unsigned int horizon);
+int cs_trust__judge(struct cs_trust *trust);
 
 #endif /* __PERF_CS_TRUST_H */
