@@ -8,6 +8,18 @@
 library=/usr/lib/libsecond.so
 small=(--period 503 --instructions 4e5)
 
+# drop_rare_call NAME FILE TIMES: make a NOP of the rarest call in FILE that ran so many times.
+drop_rare_call() {
+	local start size offset times address
+
+	read -r _ _ start size offset _ < <(grep -m 1 " $2$" "$1.maps")
+	while read -r times address; do
+		((times < $3 || 0x$address < 0x$start || 0x$address >= 0x$start + 0x$size)) || break
+	done <<<"$(awk '$5 == "call" { print $3 }' "$1.path" | sort | uniq -c | sort -n)"
+	printf '\x1f\x20\x03\xd5' | dd of="symfs$2" bs=1 conv=notrunc status=none \
+		seek=$((0x${address:?} - 0x$start + 0x$offset))
+}
+
 cs_record saved "${small[@]}" mix
 cs_python recode vdso saved $library saved
 cs_record unsaved "${small[@]}" --unreadable $library mix
@@ -36,6 +48,18 @@ cs_use_decoder opencsd
 cs_check_stacks rebuilt --some gap
 cs_use_decoder native
 cp -r kept/. symfs
+
+# The loader differs in one call, which seldom runs. That shows in few chunks, and
+# only after many have passed. Still no history goes through it.
+loader=/lib/ld-linux-aarch64.so.1
+for mode in --sync-period=100 --aux-sample=8192; do
+	cs_record rare --build-ids none --unreadable $loader "${mode%=*}" "${mode#*=}" --forks 4 \
+		--exec text --period 1009 --instructions 2e6 --path text
+	drop_rare_call rare $loader 8
+	cs_check_stacks rare --some gap
+	cs_said rare "$loader is not the code that ran"
+	cp -r kept/. symfs
+done
 
 # Damage to the trace does not count against a file.
 cs_record long --build-ids none --period 2003 --instructions 4e6 mix
