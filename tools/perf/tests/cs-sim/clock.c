@@ -9,11 +9,13 @@
 #define NTP_PPM			40
 #define BOOT_DATE_NS		1700000000000000000ULL
 
-struct trace_clock clock__for_sink(bool first)
+struct trace_clock clock__for_sink(u64 index)
 {
 	struct trace_clock clock = { opt.clock_rate, opt.clock_origin };
 
-	if (opt.clock_per_sink && !first) {
+	if (!opt.offset_sink || opt.offset_sink == index + 1)
+		clock.offset = opt.clock_offset;
+	if (opt.clock_per_sink && index) {
 		clock.rate *= (double)random_about(MILLION) / MILLION;
 		clock.origin += random_below(BIT(40));
 	}
@@ -28,7 +30,7 @@ u64 clock__ticks(const struct trace_clock *clock, u64 now)
 	if (opt.clock_stopped)
 		return 0;
 	if (!clock->rate)
-		return (now + (int64_t)opt.clock_offset) / opt.clock_ns;
+		return (now + clock->offset) / opt.clock_ns;
 
 	elapsed += opt.clock_drift / MILLION * elapsed / MILLION * elapsed / 2;
 	ticks = clock->origin + (u64)(elapsed * clock->rate);

@@ -14,9 +14,10 @@
 struct trace_clock {
 	double rate;
 	u64 origin;
+	int64_t offset;
 };
 
-struct trace_clock clock__for_sink(bool first);
+struct trace_clock clock__for_sink(u64 index);
 u64 clock__ticks(const struct trace_clock *clock, u64 now);
 /* The time that a record gets. No two values of @now give the same. */
 u64 clock__record_time(u64 now);

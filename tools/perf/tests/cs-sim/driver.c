@@ -12,6 +12,7 @@ static void hand_over(struct cpu *cpu, bool stays_off)
 {
 	struct handover done = sink__hand_over(cpu->tracer.sink, cpu__origin(cpu).ring, stays_off);
 
+	cpu->tracer.sink->drained_by = cpu->number;
 	/* TRBE writes into perf's buffer. An ETR's is copied there. */
 	if (opt.sink != SINK_RAW)
 		cpu->clock += done.size / COPIED_BYTES_PER_NS;
@@ -65,6 +66,9 @@ void driver__start(struct cpu *cpu)
 		return;
 	/* To start during a copy is the race that --sink-repeats stands for. */
 	cpu->clock = MAX(cpu->clock, tracer->sink->last_copy);
+	/* The CPU that made the copy cannot have, so it does restart the sink. */
+	if (!tracer->sink->users && tracer->sink->drained_by == cpu->number)
+		tracer->sink->stale.nr = 0;
 	tracer->with_ids = !opt.no_context_ids && !in_container(cpu);
 	record__itrace_start(cpu__origin(cpu));
 	if (!cpu->id_reported && opt.trace_ids != TRACE_IDS_FIXED)

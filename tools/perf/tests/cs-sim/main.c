@@ -25,7 +25,7 @@ static void init_tracer(struct cpu *cpu)
 	} else {
 		tracer->sink = xzalloc(sizeof(*tracer->sink));
 		tracer->sink->id = FIRST_SINK_ID + index;
-		tracer->sink->clock = clock__for_sink(!index);
+		tracer->sink->clock = clock__for_sink(index);
 	}
 	if (opt.trace_ids == TRACE_IDS_FIXED)
 		tracer->trace_id = legacy_trace_id(cpu->number);

@@ -59,6 +59,7 @@ static const struct spec specs[] = {
 	NUMBER("clock-ns", clock_ns, 1, "nanoseconds in a tick of the CPUs' counter"),
 	SWITCH("physical-time", physical_time, "timestamps are not known to be virtual"),
 	REAL("clock-offset", clock_offset, "timestamps are X nanoseconds ahead"),
+	NUMBER("offset-sink", offset_sink, 0, "only those in the Nth sink are"),
 	REAL("clock-rate", clock_rate, "the trace's own counter: X ticks a nanosecond"),
 	NUMBER("clock-origin", clock_origin, 0, "its value when recording starts"),
 	REAL("clock-drift", clock_drift, "its rate grows by X millionths each millisecond"),

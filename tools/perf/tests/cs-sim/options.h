@@ -28,7 +28,7 @@ struct options {
 	u64 seed, instructions, trace_bytes, samples, depth, path;
 	u64 cpus, cpu_stride, threads, forks, tick, signals, blocking, container;
 	u64 unit, sink, cpus_per_sink, wake_ups, trace, timestamp, sync_period;
-	u64 clock_ns, physical_time, clock_origin, clock_step, clock_bits, clock_per_sink;
+	u64 clock_ns, physical_time, clock_origin, offset_sink, clock_step, clock_bits, clock_per_sink;
 	u64 clock_stopped, sample_clock;
 	double clock_rate, clock_drift, clock_offset;
 	u64 return_stack, branch_broadcast, cycle_counts, timestamp_markers, no_context_ids;

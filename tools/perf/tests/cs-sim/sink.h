@@ -38,6 +38,7 @@ struct sink {
 	bool stopped;		/* TRBE has reached its limit... */
 	size_t room;		/* ...or will after this many bytes */
 	struct bytes stale;	/* what an ETR that was not restarted still holds */
+	int drained_by;		/* the CPU that left it so */
 	u8 frame[FRAME_SIZE];
 	int frame_used;
 };
