@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A unit can be strobed or filtered by means that the file does not name, such as
- * another recorder's options. The trace then starts again where nothing stopped it.
+ * another recorder's options. The trace then stops or starts again where no driver did that.
  */
 #ifndef __PERF_CS_FLICKER_H
 #define __PERF_CS_FLICKER_H
