@@ -61,6 +61,12 @@ for offset in 1000 -1000 30000 -1000000; do
 done
 cs_perf script off1000 -v --itrace=L >/dev/null
 cs_said off1000 'conversion of timestamps is off'
+# One CPU among many is off, and the file has few timestamps to show it.
+cs_record one-off --clock-offset 2000 --offset-sink 7 --cpus 64 --threads 64 --timestamp 15 \
+	--period 1009 --instructions 6e6 text
+cs_check_stacks one-off --min-full 60
+cs_perf script one-off -v --itrace=L >/dev/null
+cs_said one-off 'conversion of timestamps is off'
 fits off-paused --clock-offset 1000 --period 1009 --resume-period 4513 --windows --threads 1
 cs_stacks juno --itrace=LT | cs_python check stacks juno --min-full 97
 

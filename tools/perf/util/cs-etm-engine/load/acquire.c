@@ -51,6 +51,7 @@ struct line {
  * @best: the line with the most weight so far.
  * @judging: @best is final, and the search is for its rivals.
  * @rival: the most weight that another line has from pairs that are not @best's.
+ * @disputed: for each entry, a line nearly as good as @best does not pair it so.
  * @nr_lines: how many have been proposed.
  */
 struct window {
@@ -60,6 +61,7 @@ struct window {
 	struct line best;
 	bool judging;
 	double rival;
+	bool disputed[MAX_WINDOW];
 	size_t nr_lines;
 };
 
@@ -139,8 +141,19 @@ static void extend(const struct window *window, struct line *line, size_t pivot)
 	}
 }
 
-/* Any line has two pairs, so the two that weigh most do not count. */
-static double weigh(const struct window *window, const struct line *line)
+/* Whether the best line has @witness in visit @at. */
+static bool is_best(const struct window *window, size_t at, const struct cs_witness *witness)
+{
+	struct cs_span when;
+
+	if (!witness || !window->best.paired[at])
+		return false;
+	when = predict(window, &window->best, at);
+	return witness->time >= when.from && witness->time <= when.to;
+}
+
+/* Any line has two pairs, so the two that weigh most do not count. Nor do the best's, if @apart. */
+static double weigh(const struct window *window, const struct line *line, bool apart)
 {
 	double sum = 0, first = 0, second = 0;
 
@@ -149,15 +162,9 @@ static double weigh(const struct window *window, const struct line *line)
 		struct cs_span when;
 		double weight;
 
-		if (!witness)
+		if (!witness || (apart && is_best(window, at, witness)))
 			continue;
 		when = predict(window, line, at);
-		if (window->judging && window->best.paired[at]) {
-			struct cs_span best = predict(window, &window->best, at);
-
-			if (witness->time >= best.from && witness->time <= best.to)
-				continue;
-		}
 		/* The chance that so long a time holds some such witness anyway. */
 		weight = -log(-expm1(-(fabs(cs_difference(when.to, when.from)) + 1) /
 				     (witness->apart + 1.0)));
@@ -166,6 +173,18 @@ static double weigh(const struct window *window, const struct line *line)
 		first = max(first, weight);
 	}
 	return sum - first - second;
+}
+
+/*
+ * A line can have most of the best one's pairs, and still part from it: a few visits beyond
+ * a long idle time fit as well with each given the sample of the next.
+ */
+static void note_rival(struct window *window, const struct line *line)
+{
+	if (line->weight > 0)
+		window->rival = max(window->rival, weigh(window, line, /*apart=*/true));
+	for (size_t at = 0; line->weight + MIN_LEAD > window->best.weight && at < window->nr; at++)
+		window->disputed[at] |= !is_best(window, at, line->paired[at]);
 }
 
 static void propose(struct window *window, size_t pivot, const struct cs_witness **one,
@@ -184,9 +203,9 @@ static void propose(struct window *window, size_t pivot, const struct cs_witness
 		return;
 
 	extend(window, &line, pivot);
-	line.weight = line.corridor.nr > 2 ? weigh(window, &line) : 0;
+	line.weight = line.corridor.nr > 2 ? weigh(window, &line, /*apart=*/false) : 0;
 	if (window->judging)
-		window->rival = max(window->rival, line.weight);
+		note_rival(window, &line);
 	else if (line.weight > window->best.weight)
 		window->best = line;
 }
@@ -237,6 +256,8 @@ static bool propose_all(struct window *window)
 
 static bool search(struct window *window)
 {
+	size_t nr_agreed = 0;
+
 	window->best = (struct line){};
 	window->judging = false;
 	window->rival = 0;
@@ -244,8 +265,11 @@ static bool search(struct window *window)
 		return false;
 
 	window->judging = true;
+	memset(window->disputed, 0, sizeof(window->disputed));
 	propose_all(window);
-	return window->best.weight >= window->rival + MIN_LEAD;
+	for (size_t at = 0; at < window->nr; at++)
+		nr_agreed += window->best.paired[at] && !window->disputed[at];
+	return nr_agreed > 2 && window->best.weight >= window->rival + MIN_LEAD;
 }
 
 /*
@@ -297,7 +321,7 @@ static void sow(struct cs_seed *seed, const struct window *window, struct cs_evi
 	bool choosy;
 
 	for (size_t at = 0; at < window->nr; at++)
-		nr_sure += best->paired[at] && !is_contested(window, at);
+		nr_sure += best->paired[at] && !window->disputed[at] && !is_contested(window, at);
 	choosy = nr_sure > 2 && nr_sure * MIN_SURE_SHARE >= best->corridor.nr;
 
 	seed->feed = window->feed;
@@ -306,7 +330,7 @@ static void sow(struct cs_seed *seed, const struct window *window, struct cs_evi
 	for (size_t at = 0; at < window->nr; at++) {
 		struct cs_anchor anchor;
 
-		if (!best->paired[at] || (choosy && is_contested(window, at)))
+		if (!best->paired[at] || window->disputed[at] || (choosy && is_contested(window, at)))
 			continue;
 		anchor = hedge(window, evidence, at);
 		cs_corridor__add(&seed->corridor, &anchor);

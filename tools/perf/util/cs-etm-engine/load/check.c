@@ -12,6 +12,16 @@
 /* One sample in this many may disagree, as beside a gap that nothing shows. */
 #define TOLERANCE	32
 
+/* Fewer still of a fit's anchors, which were found in the trace. One may be a chance pair. */
+#define FIT_TOLERANCE	256
+
+/* Each CPU is also probed at its so many most telling witnesses, of those that are looked at. */
+#define NR_TELLING	3
+#define MAX_LOOKS	16384
+
+/* A sample that is missed, and found at most this many nanoseconds away, is in no gap. */
+#define NEAR_NS		10000
+
 /* Whether the timestamps @before and @after are, by the conversion, on each side of @when. */
 static bool encloses(const struct cs_clock *clock, u64 before, struct cs_span when, u64 after)
 {
@@ -19,12 +29,32 @@ static bool encloses(const struct cs_clock *clock, u64 before, struct cs_span wh
 	       (!after || cs_clock__convert(clock, after).to >= when.from);
 }
 
+static u64 ticks_at(const struct cs_clock *clock, u64 time)
+{
+	struct perf_tsc_conversion conversion = clock->conversion;
+
+	return perf_time_to_tsc(time, &conversion);
+}
+
+static bool is_near(struct cs_feed *feed, struct cs_evidence *evidence,
+		    const struct cs_witness *witness)
+{
+	const struct cs_clock *clock = &evidence->rec->clock;
+	struct cs_span ticks = {
+		ticks_at(clock, cs_sum(witness->time, -NEAR_NS)),
+		ticks_at(clock, cs_sum(witness->time, NEAR_NS)),
+	};
+	struct cs_visit visit;
+
+	return witness->address &&
+	       cs_finding__is_hit(cs_feed__probe(feed, evidence, witness, ticks, &visit));
+}
+
 static void probe(struct cs_evidence *evidence, const struct cs_witness *witness,
 		  struct cs_tally *tally)
 {
 	const struct cs_clock *clock = &evidence->rec->clock;
-	struct perf_tsc_conversion conversion = clock->conversion;
-	u64 time = witness->time, ticks = perf_time_to_tsc(time, &conversion);
+	u64 time = witness->time, ticks = ticks_at(clock, time);
 	size_t *count = NULL;
 	struct cs_visit visit;
 
@@ -41,7 +71,8 @@ static void probe(struct cs_evidence *evidence, const struct cs_witness *witness
 			count = &tally->hits;
 			break;
 		}
-		if (finding == CS_FINDING_SURE_HIT)
+		if (finding == CS_FINDING_SURE_HIT ||
+		    (finding == CS_FINDING_MISS && is_near(feed, evidence, witness)))
 			count = &tally->refutes;
 		else if (finding == CS_FINDING_MISS && count != &tally->refutes)
 			count = &tally->misses;
@@ -85,6 +116,62 @@ static size_t count_probes(const struct cs_witnesses *witnesses)
 	return min(nr, 2 * telling < nr ? (size_t)BLIND_PROBES : wanted);
 }
 
+/* The witnesses nearest to one side of a CPU's timestamps, the nearest first. */
+struct telling {
+	struct { const struct cs_witness *witness; u64 distance; } at[NR_TELLING];
+};
+
+static void rank(struct telling *telling, const struct cs_witness *witness, u64 distance)
+{
+	typeof(*telling->at) new = { witness, distance };
+
+	for (size_t i = 0; new.witness && i < NR_TELLING; i++) {
+		typeof(new) old = telling->at[i];
+
+		if (!old.witness || new.distance < old.distance) {
+			telling->at[i] = new;
+			new = old;
+		}
+	}
+}
+
+/*
+ * An error shows only in a sample that it moves past a timestamp. There may be just one of
+ * those for each chunk, and each CPU may have an error of its own.
+ */
+static void probe_telling(struct cs_evidence *evidence, struct cs_tally *tally)
+{
+	const struct cs_witnesses *witnesses = evidence->witnesses;
+	struct telling *sides = calloc(2 * evidence->feeds.nr, sizeof(*sides));
+	size_t nr = witnesses->list.nr, looks = min_t(size_t, nr, MAX_LOOKS);
+	struct cs_tally found = {};
+
+	if (!sides) {
+		evidence->err = -ENOMEM;
+		return;
+	}
+	for (size_t look = 0; look < looks; look++) {
+		const struct cs_witness *witness = &witnesses->list.at[nr * look / looks];
+		const struct cs_feed *feed = &evidence->feeds.at[max(witness->cpu, 0)];
+		u64 ticks = ticks_at(&evidence->rec->clock, witness->time);
+		size_t next = etm_bisect(i, 0, feed->nr, feed->dials[i].key <= ticks);
+
+		if (!witness->address || witness->cpu == -1 || !next || next == feed->nr)
+			continue;
+		rank(&sides[2 * witness->cpu], witness, ticks - feed->dials[next - 1].key);
+		rank(&sides[2 * witness->cpu + 1], witness, feed->dials[next].key - ticks);
+	}
+	for (size_t i = 0; i < 2 * evidence->feeds.nr * NR_TELLING; i++) {
+		const struct cs_witness *witness = sides[i / NR_TELLING].at[i % NR_TELLING].witness;
+
+		if (witness)
+			probe(evidence, witness, &found);
+	}
+	/* They are no fair sample: gaps too lie beside the first timestamp of a chunk. */
+	tally->refutes += found.refutes;
+	free(sides);
+}
+
 struct cs_tally cs_check__probe(struct cs_evidence *evidence)
 {
 	const struct cs_witnesses *witnesses = evidence->witnesses;
@@ -94,6 +181,7 @@ struct cs_tally cs_check__probe(struct cs_evidence *evidence)
 
 	for (size_t i = 0; i < nr_probes; i++)
 		probe(evidence, &witnesses->list.at[witnesses->list.nr * i / nr_probes], &tally);
+	probe_telling(evidence, &tally);
 	etm_array__for_each(&evidence->feeds, feed) {
 		if (rec->pausing && rec->nr_numbered == rec->cpus.nr && witnesses->all_located)
 			probe_pauses(evidence, feed, &tally);
@@ -112,20 +200,22 @@ bool cs_tally__is_clean(const struct cs_tally *probes, const struct cs_recording
 void cs_tally__add(struct cs_tally *tally, const struct cs_clock *clock,
 		   const struct cs_anchors *anchors)
 {
-	etm_array__for_each(&anchors->list, anchor) {
-		if (encloses(clock, anchor->before, (struct cs_span){ anchor->until, anchor->by },
-			     anchor->after))
-			tally->hits++;
-		else
-			tally->misses++;
-	}
+	size_t misses = 0;
+
+	etm_array__for_each(&anchors->list, anchor)
+		misses += !encloses(clock, anchor->before,
+				    (struct cs_span){ anchor->until, anchor->by }, anchor->after);
+	tally->hits += anchors->list.nr - misses;
+	tally->misses += misses;
+	if (misses > 1 + anchors->list.nr / FIT_TOLERANCE)
+		tally->refutes += misses;
 }
 
 bool cs_check__believes(const struct cs_tally *probes, const struct cs_tally *fit,
 			const struct cs_tally *records)
 {
 	/* Damage to one timestamp can do that once. */
-	if (probes->refutes > 1 || !cs_audit__is_passed(records))
+	if (probes->refutes > 1 || fit->refutes || !cs_audit__is_passed(records))
 		return false;
 	if (fit->hits + fit->misses)
 		return fit->misses <= max_t(size_t, 1, fit->hits / TOLERANCE);

@@ -28,6 +28,7 @@ struct cs_tally cs_check__probe(struct cs_evidence *evidence);
 /* Whether @probes leave no need of a second opinion. */
 bool cs_tally__is_clean(const struct cs_tally *probes, const struct cs_recording *rec);
 
+/* Add how the conversion fares with the @anchors of one counter. They alone can refute it. */
 void cs_tally__add(struct cs_tally *tally, const struct cs_clock *clock,
 		   const struct cs_anchors *anchors);
 

@@ -174,6 +174,7 @@ static int replace_conversion(struct cs_evidence *evidence, bool placing)
 int cs_fit__run(struct cs_recording *rec, struct cs_sideband *sideband, bool placing)
 {
 	struct cs_evidence evidence;
+	bool runs = false;
 	int err;
 
 	if (!rec->clock.timed || (rec->clock.kind == CS_CLOCK_NONE && !placing))
@@ -182,6 +183,10 @@ int cs_fit__run(struct cs_recording *rec, struct cs_sideband *sideband, bool pla
 		return cs_aux_anchors__fit(&sideband->aux_anchors, rec);
 
 	err = cs_evidence__init(&evidence, rec, sideband);
+	etm_array__for_each(&evidence.feeds, feed)
+		runs |= !err && cs_feed__runs(feed);
+	/* With no timestamp to convert, every sample would seem to bear the conversion out. */
+	rec->clock.converts &= runs || !sideband->buffers.nr;
 	if (!err && rec->clock.converts)
 		err = judge_conversion(&evidence);
 	if (!err && !rec->clock.converts)

@@ -22,6 +22,9 @@
 /* The timeline holds for a CPU only if it has this many hits for each miss. */
 #define MIN_HITS_PER_MISS	8
 
+/* A CPU that did not seed it needs more. A counter that is a little apart seldom misses. */
+#define OTHERS_HITS_PER_MISS	64
+
 /* When a full corridor is thinned, it keeps its last anchors and every fourth before. */
 #define RECENT		16
 #define THINNING	4
@@ -36,12 +39,14 @@
  * @hits: those that chance is unlikely to give.
  * @misses: in all.
  * @streak: misses since the last hit.
+ * @seeded: it gave the seed.
  * @closed: for each direction, it was given up.
  */
 struct standing {
 	size_t first, last;
 	size_t hits, misses;
 	size_t streak;
+	bool seeded;
 	bool closed[2];
 };
 
@@ -207,8 +212,13 @@ static void walk(struct follower *follower, const struct cs_seed *seed, size_t s
 	follower->corridor = seed->corridor;
 	for (size_t i = 0; !forwards && i < nr_anchors; i++)
 		follower->corridor.anchors[i] = seed->corridor.anchors[nr_anchors - 1 - i];
-	for (size_t i = 0; i < evidence->feeds.nr; i++)
+	for (size_t i = 0; i < evidence->feeds.nr; i++) {
+		size_t first = 0, end = cs_feed__next_unproven(&evidence->feeds.at[i], &first);
+
+		/* A CPU that has its timeline would pull this one towards it. */
+		follower->standings[i].closed[forwards] = first == end;
 		follower->standings[i].streak = 0;
+	}
 
 	for (size_t i = 0; i < (forwards ? nr - start : start) && !evidence->err; i++) {
 		const struct cs_witness *witness = &witnesses[forwards ? start + i : start - 1 - i];
@@ -237,7 +247,8 @@ bool cs_feed__agrees(const struct cs_feed *feed, size_t at, const struct cs_time
 
 static bool holds(const struct standing *standing)
 {
-	return standing->hits > MIN_HITS_PER_MISS * standing->misses;
+	return standing->hits >
+	       (standing->seeded ? MIN_HITS_PER_MISS : OTHERS_HITS_PER_MISS) * standing->misses;
 }
 
 /* Between two hits the timeline holds. Beyond, it does until something says otherwise. */
@@ -289,6 +300,20 @@ static void cover(struct cs_feed *feed, const struct standing *standing,
 	}
 }
 
+/* The tightest bounds are left in @anchors: they are all that shows a small error in a conversion. */
+static int draw_loosely(const struct cs_anchors *anchors, u64 step, struct cs_timeline **timeline)
+{
+	struct cs_anchors loose = {};
+	int err = 0;
+
+	etm_array__for_each(&anchors->list, anchor)
+		err = err ?: etm_array__add(&loose.list, *anchor);
+	cs_anchors__loosen(&loose);
+	err = err ?: cs_anchors__draw(&loose, step, /*rough=*/false, timeline);
+	etm_array__free(&loose.list);
+	return err;
+}
+
 int cs_seed__follow(const struct cs_seed *seed, struct cs_evidence *evidence, size_t stride,
 		    struct cs_anchors *anchors)
 {
@@ -304,14 +329,13 @@ int cs_seed__follow(const struct cs_seed *seed, struct cs_evidence *evidence, si
 
 		note_chunk(standing, i ? seed->last : seed->first);
 		standing->hits++;
+		standing->seeded = true;
 		err = etm_array__add(&anchors->list, seed->corridor.anchors[i]);
 	}
 	if (!err) {
 		walk(&follower, seed, stride, /*forwards=*/true);
 		walk(&follower, seed, stride, /*forwards=*/false);
-		cs_anchors__loosen(anchors);
-		err = evidence->err ?:
-		      cs_anchors__draw(anchors, seed->feed->step, /*rough=*/false, &timeline);
+		err = evidence->err ?: draw_loosely(anchors, seed->feed->step, &timeline);
 	}
 
 	if (timeline && holds(&follower.standings[seed->feed->cpu->index]) &&
