@@ -192,8 +192,9 @@ static int read_part(struct aligner *aligner)
 {
 	const struct cs_feed *feed = aligner->feed;
 	size_t first = aligner->first, first_visit = 0, done = 0;
-	bool head = !first ||
-		    chunk_at(aligner, first - 1)->segment != chunk_at(aligner, first)->segment;
+	const struct cs_chunk *before = first ? chunk_at(aligner, first - 1) : NULL;
+	/* If the AUX record before was lost, the first samples since the last one are its. */
+	bool head = !before || (before->segment != before[1].segment && before->ceiling != CS_TIME_MAX);
 
 	aligner->visits.nr = 0;
 	aligner->places.nr = 0;

@@ -140,12 +140,15 @@ static int find_stops(struct cs_recording *rec, struct cs_cpu *cpu, const struct
 static bool is_kept(const struct cs_recording *rec, const struct cs_stream *stream,
 		    struct cs_span when, size_t *at)
 {
+	const struct cs_timeset *starts = &stream->cpu->coverage.sets[CS_TIMES_STARTS];
+
 	for (; *at < stream->chunks.nr; ++*at) {
 		const struct cs_chunk *chunk = &stream->chunks.at[*at];
 		struct cs_span begun = beginning(rec, chunk);
 		bool by_order = chunk->dial && chunk->dial->stops;
 
-		if ((by_order ? begun.from : begun.to - 1) < when.from)
+		if ((by_order ? begun.from : begun.to - 1) < when.from ||
+		    (!chunk->time && !by_order && cs_timeset__overlap(starts, begun.from, when.from - 1)))
 			continue;
 
 		/* A chunk that may be a later start's will do if the sink was not emptied since. */

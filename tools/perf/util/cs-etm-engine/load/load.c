@@ -15,6 +15,7 @@
 #include "load.h"
 #include "options.h"
 #include "sideband.h"
+#include "strays.h"
 #include "switches.h"
 #include "tasks.h"
 
@@ -125,6 +126,7 @@ int cs_recording__load(struct cs_recording *rec, const struct cs_engine_params *
 	      cs_fit__run(rec, &sideband, attaches || opts->place_samples) ?:
 	      date_streams(rec) ?:
 	      cs_switches__replay(rec, &sideband) ?:
+	      cs_strays__find(rec, &sideband, &segments) ?:
 	      cs_gaps__find(rec, &sideband);
 
 	if (!err)
