@@ -91,7 +91,8 @@ enum cs_reason cs_aux_sample__place(const struct cs_wanted *wanted, struct cs_cp
 		    cs_timeset__last(&cpu->coverage.sets[CS_TIMES_STARTS], wanted->time))
 			return CS_REASON_STOPPED;
 
-		reason = cs_coverage__at(cpu, wanted->time) ?: cs_wanted__lasted(wanted, run, NULL, false);
+		reason = cs_coverage__at(cpu, wanted->time) ?:
+			 cs_wanted__lasted(wanted, run, NULL, CS_SEQUEL_NONE);
 		placer->nr = !reason;
 		return reason;
 	}

@@ -14,6 +14,7 @@
  * @resumed: by this time, execution had come back from any exception further back.
  * @ran: see cs_candidates__find().
  * @returned_in: the chunk that shows a return from such an exception, or -1.
+ * @stopped: the unit may have stopped since, before the sample.
  * @later: the run after the one being looked at; its stream is NULL if there is none.
  * @result: why there may be no candidate.
  */
@@ -22,6 +23,7 @@ struct walk {
 	u64 resumed;
 	bool ran;
 	ssize_t returned_in;
+	bool stopped;
 	struct cs_run later;
 	enum cs_reason result;
 };
@@ -62,7 +64,8 @@ static bool consider(struct walk *walk, const struct cs_run *run)
 		return give_up(walk, CS_REASON_THREAD_IN_DOUBT);
 
 	reason = cs_wanted__lasted(wanted, run, walk->later.stream ? &walk->later : NULL,
-				   walk->returned_in == (ssize_t)run->chunk);
+				   walk->returned_in != (ssize_t)run->chunk ? CS_SEQUEL_NONE :
+				   walk->stopped ? CS_SEQUEL_STOP : CS_SEQUEL_RETURN);
 	/* Then the later candidates are all there is, if the unit has surely come on since. */
 	if (reason && !rec->flickers &&
 	    cs_coverage__came_on(run->stream->cpu, run->when.end.to, wanted->time)) {
@@ -109,6 +112,11 @@ static bool visit(struct walk *walk, const struct cs_run *run)
 		return false;
 	if (may_stop_unrecorded(walk, run))
 		return give_up(walk, CS_REASON_LOST_RECORDS);
+
+	/* A unit starts again with a sync point and Trace On. */
+	walk->stopped |= run->when.end.from < time &&
+			 (!walk->later.stream ||
+			  (walk->later.chunk != run->chunk && walk->later.etm.trace_on));
 
 	if (run->when.end.from <= time && (own || run->tid == -1) && cs_wanted__fits(wanted, run)) {
 		if (!consider(walk, run))

@@ -58,13 +58,38 @@ static bool may_follow_resume(const struct cs_wanted *wanted, const struct cs_ru
 	       min(run->when.start.to, cs_clock__date(&rec->clock, chunk, chunk->ticks).to);
 }
 
-enum cs_reason cs_wanted__lasted(const struct cs_wanted *wanted, const struct cs_run *run,
-				 const struct cs_run *later, bool returned)
+/*
+ * A thread can sleep in a fault or a system call. If no record says where it went, it may
+ * have come back from @run's unseen, and taken the sample's exception there.
+ */
+static enum cs_reason may_have_strayed(const struct cs_wanted *wanted, const struct cs_run *run,
+				       bool returned)
 {
+	const struct cs_recording *rec = wanted->placer->cache->rec;
+	struct cs_passage passage = {
+		.tid = run->tid,
+		.cpu = run->stream->cpu,
+		.when = { run->when.end.from, wanted->time },
+		.synced = !returned,
+	};
+
+	if (cs_trigger__is_kind(wanted->trigger, ETM_EXCEPTION_IRQ) || rec->has_switches ||
+	    (run->stream->memory && !rec->cpu_wide))
+		return CS_REASON_NONE;
+	return cs_coverage__passage(rec, &passage);
+}
+
+enum cs_reason cs_wanted__lasted(const struct cs_wanted *wanted, const struct cs_run *run,
+				 const struct cs_run *later, enum cs_sequel sequel)
+{
+	bool returned = sequel != CS_SEQUEL_NONE;
 	struct cs_cache *cache = wanted->placer->cache;
+	enum cs_reason reason = may_have_strayed(wanted, run, returned);
 
 	if (cache->rec->flickers && strobe_may_hide(wanted, run, later))
 		return CS_REASON_STROBED;
+	if (reason)
+		return reason;
 
 	/* A sample's own trace runs up to the sample, unless the unit was paused. */
 	if (run->stream->memory)
@@ -72,7 +97,7 @@ enum cs_reason cs_wanted__lasted(const struct cs_wanted *wanted, const struct cs
 	if (may_follow_resume(wanted, run))
 		return CS_REASON_PAUSED;
 	/* A unit that sent no sync point stayed on. But it may be stopped in the handler. */
-	if (returned && !run->etm.context.el)
+	if (sequel == CS_SEQUEL_RETURN && !run->etm.context.el)
 		return CS_REASON_NONE;
 	return cs_coverage__since(cache->rec, run->stream->cpu,
 				  returned ? wanted->time - 1 : run->when.end.from, wanted->time);

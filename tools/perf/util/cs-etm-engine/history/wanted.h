@@ -58,12 +58,18 @@ static inline bool cs_run__ends_in_gap(const struct cs_run *run)
 	       (run->etm.how == ETM_END_OFF && !run->etm.context.el);
 }
 
+/* What the trace shows after an exception, and before a sample's time. */
+enum cs_sequel {
+	CS_SEQUEL_NONE,		/* no return from it, or none in its chunk */
+	CS_SEQUEL_STOP,		/* a return, and then what may be a stop of the unit */
+	CS_SEQUEL_RETURN,	/* a return, and no such thing */
+};
+
 /*
  * The trace does not show the end of the exception that ends @run. Why may it not have
- * lasted until the sample? @later is the next run, or NULL. @returned says that the
- * chunk of @run also shows a return from it.
+ * lasted until the sample? @later is the next run, or NULL.
  */
 enum cs_reason cs_wanted__lasted(const struct cs_wanted *wanted, const struct cs_run *run,
-				 const struct cs_run *later, bool returned);
+				 const struct cs_run *later, enum cs_sequel sequel);
 
 #endif /* __PERF_CS_WANTED_H */

@@ -67,6 +67,12 @@ static enum cs_reason follow_slices(const struct cs_recording *rec, const struct
 	ssize_t last = max_t(ssize_t, cs_schedule__at(thread, when.to), 0);
 	enum cs_reason reason = CS_REASON_NONE;
 
+	/* The records of a slice at either end may be lost too. */
+	if (when.from < slices[first].in)
+		reason = dark(&rec->anywhere, BIT(CS_TIMES_LOST_RECORDS), when.from, slices[first].in);
+	if (!reason && when.to > slices[last].out)
+		reason = dark(&rec->anywhere, BIT(CS_TIMES_LOST_RECORDS), slices[last].out, when.to);
+
 	for (const struct cs_slice *slice = slices + first; !reason && slice <= slices + last;
 	     slice++) {
 		/* A unit that sent no sync point stayed on. */
