@@ -5,6 +5,9 @@ import random
 from pathlib import Path
 from typing import NamedTuple
 
+# From this seed on, the rare options come so many times as often, and so meet each other.
+FIRST_ROUGH, ROUGH_BOOST = 1000000, 3
+
 
 class Case(NamedTuple):
     seed: int
@@ -18,9 +21,10 @@ class Picker:
     def __init__(self, seed: int) -> None:
         self.rng = random.Random(seed)
         self.options: list[str] = []
+        self.boost = 1
 
     def chance(self, percent: int) -> bool:
-        return self.rng.random() * 100 < percent
+        return self.rng.random() * 100 < max(percent, min(percent * self.boost, 50))
 
     def add(self, percent: int, template: str, *values: list[object]) -> bool:
         """That often, adds the template with one of each list in place of each {}."""
@@ -119,13 +123,16 @@ def pick(seed: int, plain: bool = False) -> Case:
     hardware(p)
     if plain:
         return Case(seed, p.options, programs, "", "native")
+    p.boost = ROUGH_BOOST if seed >= FIRST_ROUGH else 1
     recording(p)
     clocks(p)
     gaps(p)
     case = Case(seed, p.options, programs, "T" if p.chance(10) else "",
                 "opencsd" if p.chance(10) else "native")
     if p.has("--strobe-on"):
-        p.add(50, "--strobe-by filter")
+        p.add(66, "--strobe-by {}", ["filter", "nothing"])
+    if p.has("--clock-offset") and not p.has("--cpus 1"):
+        p.add(40, "--offset-sink {}", [1, 2])
     return case
 
 
