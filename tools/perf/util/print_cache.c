@@ -9,13 +9,18 @@
 #include <linux/sizes.h>
 #include <linux/zalloc.h>
 
+#include "branch.h"
 #include "names-epoch.h"
+#include "print_brstack.h"
 #include "sample.h"
 
 #define BUCKET_BITS	15
 #define STORE_SIZE	SZ_16M
 #define MAX_TEXT	SZ_4K
 #define NO_BLANK	0xffff
+
+/* No sample has all flags, so this tells the key of an entry from that of a sample. */
+#define ENTRY_FLAGS	~0U
 
 struct line_key {
 	const struct evsel *evsel;
@@ -234,4 +239,40 @@ void print_cache__keep(struct print_cache *cache)
 	memcpy(line->text, cache->text, cache->len);
 	*bucket = cache->used;
 	cache->used += size;
+}
+
+void print_cache__fprintf_stack(struct print_cache *cache, struct perf_sample *sample,
+				struct thread *thread, u8 cpumode, print_ends_fn print, FILE *fp)
+{
+	struct branch_entry *entry = perf_sample__branch_entries(sample);
+	/* The sample's own mode says whose machine it is. */
+	struct perf_sample key = {
+		.evsel = sample->evsel,
+		.pid = sample->pid,
+		.tid = sample->tid,
+		.machine_pid = sample->machine_pid,
+		.flags = ENTRY_FLAGS,
+		.misc = sample->cpumode,
+		.cpumode = cpumode,
+	};
+
+	for (u64 i = 0; i < sample->branch_stack->nr; i++, entry++) {
+		const struct cached_line *line;
+
+		key.ip = entry->from;
+		key.addr = entry->to;
+		line = cache ? print_cache__find(cache, &key) : NULL;
+		if (line) {
+			print_cache__fprintf(cache, line, &key, fp);
+		} else {
+			FILE *draft = print_cache__draft(cache);
+
+			if (draft) {
+				print(entry, sample->evsel, thread, cpumode, draft);
+				print_cache__keep(cache);
+			}
+			print(entry, sample->evsel, thread, cpumode, fp);
+		}
+		branch_entry__fprintf_flags(entry, fp);
+	}
 }

@@ -24,12 +24,18 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <linux/types.h>
 
+struct branch_entry;
 struct cached_line;
+struct evsel;
 struct perf_sample;
 struct print_cache;
+struct thread;
 
 typedef int (*print_blank_fn)(struct perf_sample *sample, FILE *fp);
+typedef int (*print_ends_fn)(struct branch_entry *entry, struct evsel *evsel,
+			     struct thread *thread, u8 cpumode, FILE *fp);
 
 /* @fill prints what belongs in a blank. Returns NULL if there is no memory. */
 struct print_cache *print_cache__new(print_blank_fn fill);
@@ -50,5 +56,12 @@ void print_cache__keep(struct print_cache *cache);
 
 /* If @fp is the draft, leave its one blank here and return true. @cache may be NULL. */
 bool print_cache__leave_blank(struct print_cache *cache, FILE *fp);
+
+/*
+ * Print each entry of @sample's branch stack: its two ends by @print, whose text is kept
+ * likewise, and then its flags. @thread is the sample's. @cache may be NULL.
+ */
+void print_cache__fprintf_stack(struct print_cache *cache, struct perf_sample *sample,
+				struct thread *thread, u8 cpumode, print_ends_fn print, FILE *fp);
 
 #endif /* __PERF_PRINT_CACHE_H */

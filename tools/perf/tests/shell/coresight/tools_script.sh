@@ -44,6 +44,10 @@ afresh exec --itrace=bi7i
 afresh exec --itrace=b --deltatime --ns -F +flags,+pid,+misc
 afresh exec -F comm,time,ip,sym --itrace=e
 afresh a --itrace=b
+for stack in brstack,dso brstacksym brstackoff,dso; do
+	afresh exec --itrace=L16 -F ip,$stack
+	afresh a --itrace=L16 -F ip,$stack
+done
 
 # A search for symbols shows in the debug output if it finds no file.
 cs_perf inject a --itrace=L --strip -o injected.data
