@@ -39,8 +39,9 @@ endif
 BUILD_PACKAGES += $(LIBRARIES)
 
 # These are loaded on first use. Together they would make start-up take three times as long.
-LAZY_LIBRARIES = capstone debuginfod pfm babeltrace2-ctf-writer \
+LAZY_LIBRARIES = capstone debuginfod pfm babeltrace2-ctf-writer $(LAZY_CXX_LIBRARIES) \
 	$(patsubst -l%,%,$(filter -lpython%,$(shell $(or $(PYTHON_CONFIG),:) --embed --libs)))
+LAZY_CXX_LIBRARIES = opencsd_c_api stdc++
 
 # $(call build_perf,SOURCE TREE,OUTPUT FOLDER,MORE FLAGS[,GOAL])
 build_perf = $(GET_HEADERS) \

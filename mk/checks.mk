@@ -11,6 +11,9 @@ SANITIZER_FLAGS := NO_LIBPYTHON=1 WERROR=0 \
 	EXTRA_CFLAGS="-fsanitize=address,undefined -static-libasan -static-libubsan"
 THREAD_FLAGS := NO_LIBPYTHON=1 NO_SLANG=1 WERROR=0 EXTRA_CFLAGS="-fsanitize=thread -g1"
 
+# The sanitizers look for the C++ runtime once, at start.
+test-sanitizers test-threads: LAZY_CXX_LIBRARIES :=
+
 NEOVERSE_V2 := 0x00000000410fd4f0
 CONFORMANCE := ../shared/conformance
 CONSUMER_PACKAGES := clang-19 llvm-19 bolt-19 autofdo gcc-11-aarch64-linux-gnu

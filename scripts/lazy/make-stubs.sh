@@ -8,7 +8,8 @@
 # If it uses a variable of the library, the linker makes that load at start after all.
 #
 # Do not name a library that perf may first call inside another mount namespace, as
-# it does the C++ demangler: it would run the container's copy.
+# it does the C++ demangler: it would run the container's copy. So for stdc++ there are no
+# stubs. Its demangler is linked in, and the rest is loaded only if the program needs more.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -34,11 +35,15 @@ for name; do
 		continue
 	fi
 
-	nm -D --defined-only "$real" |
-		awk '$2 == "T" && $3 !~ /^_(init|fini)$/ && sub(/(@@.*)?$/, "", $3) && $3 !~ /@/ {
-			print "STUB(" $3 ");" }' >"$name.h"
-	"${cc[@]}" -O2 -Wall -fPIC -DSONAME="\"$soname\"" -DFUNCTIONS="\"$PWD/$name.h\"" \
-		-c "$stubs" -o "$name.o"
+	if [ "$name" = stdc++ ]; then
+		ar p "$("${cc[@]}" -print-file-name=libstdc++.a)" cp-demangle.o >"$name.o"
+	else
+		nm -D --defined-only "$real" |
+			awk '$2 == "T" && $3 !~ /^_(init|fini)$/ && sub(/(@@.*)?$/, "", $3) && $3 !~ /@/ {
+				print "STUB(" $3 ");" }' >"$name.h"
+		"${cc[@]}" -O2 -Wall -fPIC -DSONAME="\"$soname\"" -DFUNCTIONS="\"$PWD/$name.h\"" \
+			-c "$stubs" -o "$name.o"
+	fi
 	ar rcs "$name.a" "$name.o"
 	echo "INPUT(\"$PWD/$name.a\" AS_NEEDED(\"$real\"))" >"lib$name.so"
 done

@@ -66,3 +66,14 @@ test_lazy_libraries_load_on_first_use() {
 test_lazy_libraries_load_on_first_use_on_arm64() {
 	loads_on_first_use aarch64-linux-gnu-gcc qemu-aarch64 -L /usr/aarch64-linux-gnu
 }
+
+test_the_demangler_needs_no_library() {
+	"$TOP/scripts/lazy/make-stubs.sh" lazy stdc++
+	cc -o demangle -x c - -Llazy -lstdc++ <<-'END'
+		#include <stdio.h>
+		char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
+		int main(void) { puts(__cxa_demangle("_Z3runi", NULL, NULL, NULL)); }
+	END
+	same "run(int)" "$(./demangle)"
+	same "" "$(readelf -d demangle | grep -F libstdc++ || :)"
+}
