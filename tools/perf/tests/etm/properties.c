@@ -336,6 +336,29 @@ static int test__sparse_tail(struct test_suite *test __maybe_unused, int subtest
 	return TEST_OK;
 }
 
+/* A run keeps the numbers of its branches when its chunk is decoded again, perhaps with phrases. */
+static int test__same_skips(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const u32 code[] = { RET };
+	struct simulation *sim = &simulation;
+	struct etm_test_trace trace = { &etm_test_ete, code, sizeof(code), sim->bytes, 0 };
+	struct summary tails = { .tail = 4 };
+
+	sim->size = 0;
+	emit(sim, BYTES(SYNC, TRACE_ON, USER(0)));
+	for (int i = 0; i < 1000; i++) {
+		emit(sim, BYTES(ATOM_E, ADDRESS(0)));
+		if (i == 300)
+			emit(sim, BYTES(ETM_HEADER_IGNORE, STAMP(5)));
+	}
+	emit(sim, BYTES(IRQ(0)));
+	trace.size = sim->size;
+
+	TEST_ASSERT_VAL("alike", !etm_test__decode_tails(&trace, tails.tail, summarize, &tails));
+	TEST_ASSERT_VAL("skipped on both sides of the timestamp", tails.nr_branches < 500);
+	return TEST_OK;
+}
+
 /* Each of four places has one of two images, and they change places as the trace goes on. */
 static bool find_moving_code(void *data, const struct etm_context *context __maybe_unused,
 			     u64 address, size_t pos, struct etm_region *region)
@@ -524,6 +547,7 @@ static struct test_case tests__etm_properties[] = {
 	TEST_CASE("Starting anywhere", any_start),
 	TEST_CASE("Skipping to the tail of each run", any_tail),
 	TEST_CASE("Skipping too far", sparse_tail),
+	TEST_CASE("Skipping again after a timestamp", same_skips),
 	TEST_CASE("Phrases of code that moves", moving_phrases),
 	TEST_CASE("More phrases than are kept", many_phrases),
 	TEST_CASE("Frames in any pieces", any_split),

@@ -426,14 +426,21 @@ static bool take_context(struct native *native)
 	return flow->context.aarch64;
 }
 
+static bool atoms_are_next(const struct etm_flow *flow)
+{
+	const struct etm_parser *parser = &flow->parser;
+
+	return flow->state == ETM_FLOW_AT && parser->pos < parser->end &&
+	       *parser->pos >= ETM_HEADER_FIRST_ATOM;
+}
+
 /* A return stack and cycle counts depend on every branch, and a marker moves a timestamp. */
 static void try_skip(struct native *native)
 {
 	struct etm_flow *flow = native->flow;
 	const struct etm_parser *parser = &flow->parser;
 
-	if (parser->pos < parser->end && *parser->pos >= ETM_HEADER_FIRST_ATOM &&
-	    flow->state == ETM_FLOW_AT && !flow->context.el && !native->has_return_stack &&
+	if (atoms_are_next(flow) && !flow->context.el && !native->has_return_stack &&
 	    !parser->threshold && !etm_unit__marks_timestamps(parser->unit) && !flow->marked &&
 	    etm_flow__enter(flow))
 		native->looked = etm_flow__skip(flow);
@@ -459,7 +466,7 @@ enum etm_packet_type etm_native__walk(struct etm_flow *flow, struct etm_phrases 
 
 		if (parser->pos >= native.looked)
 			try_skip(&native);
-		if (native.phrases && flow->open && flow->state == ETM_FLOW_AT &&
+		if (native.phrases && atoms_are_next(flow) && flow->open &&
 		    flow->path->branches.room > MAX_WRITTEN)
 			follow_phrases(&native);
 		flow->pos = parser->pos - flow->chunk->bytes;
