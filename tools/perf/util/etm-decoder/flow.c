@@ -312,10 +312,7 @@ void etm_flow__begin(struct etm_flow *flow, const struct etm_chunk *chunk, size_
 	struct etm_head head;
 
 	*flow = (struct etm_flow){ .chunk = chunk, .path = path, .last_size = A64_INSN_SIZE };
-	path->runs.nr = 0;
-	path->branches.nr = 0;
-	path->stamps.nr = 0;
-	path->counts.nr = 0;
+	etm_path__clear(path);
 	etm_code__init(&flow->code, chunk->find_code, chunk->data);
 	if (chunk->gap_before)
 		etm_flow__cut(flow, chunk->gap_before);

@@ -126,6 +126,21 @@ static inline size_t etm_path__memory(const struct etm_path *path)
 	       path->counts.room * sizeof(*path->counts.at);
 }
 
+/* Empty it, and keep its memory. */
+static inline void etm_path__clear(struct etm_path *path)
+{
+	path->runs.nr = 0;
+	path->branches.nr = 0;
+	path->stamps.nr = 0;
+	path->counts.nr = 0;
+}
+
+/*
+ * Make @to a copy with only the first and the last @tail branches of each run. The others
+ * keep their places, and are not to be read. Returns 0 or -ENOMEM.
+ */
+int etm_path__abridge(struct etm_path *to, const struct etm_path *from, size_t tail);
+
 static inline void etm_path__exit(struct etm_path *path)
 {
 	etm_array__free(&path->runs);

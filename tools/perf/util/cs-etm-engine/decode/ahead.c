@@ -18,6 +18,9 @@
 /* The path of a longer chunk could alone be beyond that. */
 #define MAX_CHUNK_SIZE		SZ_64K
 
+#define CACHE_LINE		64
+#define MAX_PREFETCH		SZ_2K
+
 struct slot {
 	size_t chunk;
 	bool decoded;
@@ -51,6 +54,7 @@ struct cs_ahead_queue {
 struct cs_ahead_desk {
 	struct etm_decoder decoder;
 	struct cs_reader reader;
+	struct etm_path path;
 } __aligned(128);
 
 static bool decode(struct batch *batch, struct cs_ahead_desk *desk, struct slot *slot)
@@ -65,22 +69,40 @@ static bool decode(struct batch *batch, struct cs_ahead_desk *desk, struct slot 
 	batch->job.gave_up = false;
 	desk->decoder.futile = &batch->job.gave_up;
 	return !cs_code_finder__decode(&finder, batch->stream, &desk->reader, &desk->decoder,
-				       &slot->path) && !batch->job.gave_up;
+				       &desk->path) && !batch->job.gave_up;
+}
+
+/* Whole paths would soon fill the CPU's cache, so the slot gets only what the reader wants. */
+static bool hand_over(const struct cs_ahead *ahead, struct etm_path *path, struct slot *slot)
+{
+	struct etm_path spare = slot->path;
+
+	if (ahead->digest && slot->digest == path->branches.nr)
+		return !etm_path__abridge(&slot->path, path, 1);
+	if (ahead->code->tail && !path->counts.nr)
+		return !etm_path__abridge(&slot->path, path, ahead->code->tail + 1);
+
+	slot->path = *path;
+	*path = spare;
+	return true;
 }
 
 static void run_batch(struct cs_job *job, unsigned int thread)
 {
 	struct batch *batch = container_of(job, struct batch, job);
 	struct cs_ahead *ahead = batch->ahead;
+	struct cs_ahead_desk *desk = &ahead->desks[thread];
 	size_t memory = 0;
 
 	for (struct slot *slot = batch->slots;
 	     slot < batch->slots + batch->nr && memory < ahead->batch_memory; slot++) {
-		slot->decoded = decode(batch, &ahead->desks[thread], slot);
-		memory += etm_path__memory(&slot->path);
-		if (slot->decoded && ahead->digest)
+		if (!decode(batch, desk, slot))
+			continue;
+		if (ahead->digest)
 			slot->digest = ahead->digest(ahead->data, thread, batch->stream, slot->chunk,
-						     &slot->path);
+						     &desk->path);
+		slot->decoded = hand_over(ahead, &desk->path, slot);
+		memory += etm_path__memory(&slot->path);
 	}
 }
 
@@ -171,7 +193,33 @@ static struct cs_ahead_queue *queue_of(const struct cs_ahead *ahead, const struc
 	return ahead->queues && !stream->memory ? &ahead->queues[stream->cpu->index] : NULL;
 }
 
-static struct slot *finish(struct cs_ahead *ahead, const struct cs_stream *stream, size_t chunk)
+/* Another CPU has written these, and each line would be slow to come when it is wanted. */
+static void prefetch_bytes(const void *at, size_t size)
+{
+	for (size_t done = 0; done < min_t(size_t, size, MAX_PREFETCH); done += CACHE_LINE)
+		__builtin_prefetch(at + done);
+}
+
+static void prefetch_after(const struct batch *batch, const struct slot *slot)
+{
+	size_t left = batch->slots + batch->nr - slot - 1;
+
+	if (left > 1)
+		prefetch_bytes(slot + 2, sizeof(*slot));
+	if (left && slot[1].decoded) {
+		const struct etm_path *next = &slot[1].path;
+		size_t tail = min(next->branches.nr, batch->ahead->code->tail);
+
+		prefetch_bytes(next->runs.at, next->runs.nr * sizeof(*next->runs.at));
+		prefetch_bytes(next->stamps.at, next->stamps.nr * sizeof(*next->stamps.at));
+		if (tail)
+			prefetch_bytes(next->branches.at + next->branches.nr - tail,
+				       tail * sizeof(*next->branches.at));
+	}
+}
+
+static struct slot *finish(struct cs_ahead *ahead, const struct cs_stream *stream, size_t chunk,
+			   bool prefetch)
 {
 	struct cs_ahead_queue *queue = queue_of(ahead, stream);
 
@@ -186,11 +234,13 @@ static struct slot *finish(struct cs_ahead *ahead, const struct cs_stream *strea
 			break;
 
 		/* The reader does better alone: it decodes only what it wants, and need not give up. */
-		if (!batch->finished) {
+		if (!batch->finished && !ahead->digest)
 			cs_workers__withdraw(ahead->code->rec->workers, &batch->job);
+		if (!batch->finished)
 			cs_workers__finish(ahead->code->rec->workers, &batch->job);
-		}
 		batch->finished = true;
+		if (prefetch)
+			prefetch_after(batch, slot);
 		return slot;
 	}
 	return NULL;
@@ -216,14 +266,14 @@ size_t cs_ahead__reach(struct cs_ahead *ahead, struct cs_stream *stream, size_t 
 	while (queue->end - queue->oldest < ahead->depth && queue->next < stream->chunks.nr)
 		add_batch(ahead, queue, stream);
 
-	slot = finish(ahead, stream, chunk);
+	slot = finish(ahead, stream, chunk, /*prefetch=*/true);
 	return slot ? slot->digest : 0;
 }
 
 bool cs_ahead__take(struct cs_ahead *ahead, const struct cs_stream *stream, size_t chunk,
 		    struct etm_path *path)
 {
-	struct slot *slot = finish(ahead, stream, chunk);
+	struct slot *slot = finish(ahead, stream, chunk, /*prefetch=*/false);
 	struct etm_path spare = *path;
 
 	if (!slot || !slot->decoded)
@@ -251,6 +301,7 @@ void cs_ahead__stop(struct cs_ahead *ahead)
 	for (size_t i = 0; i < cs_workers__nr(rec->workers); i++) {
 		etm_decoder__exit(&ahead->desks[i].decoder);
 		cs_reader__exit(&ahead->desks[i].reader);
+		etm_path__exit(&ahead->desks[i].path);
 	}
 	zfree(&ahead->queues);
 	zfree(&ahead->desks);

@@ -4,7 +4,8 @@
  * the chunks that follow, in batches: all, or those with samples if only tails are wanted.
  *
  * A worker leaves any chunk that needs more than it may do, such as opening a file. So a
- * path is either the one that the main thread would have made, or is not there.
+ * path is either the one that the main thread would have made, or is not there. It may
+ * lack the branches in the middle of a run, where the reader has no use for them.
  */
 #ifndef __PERF_CS_AHEAD_H
 #define __PERF_CS_AHEAD_H
@@ -14,7 +15,10 @@
 struct cs_ahead_queue;
 struct cs_ahead_desk;
 
-/* More work for the thread that has just decoded a chunk. Its result stays with the chunk. */
+/*
+ * More work for the thread that has just decoded a chunk. Returns how many of the branches it
+ * has dealt with. If that is all, the reader wants only the first and last of each run.
+ */
 typedef size_t (*cs_digest_t)(void *data, unsigned int thread, struct cs_stream *stream,
 			      size_t chunk, const struct etm_path *path);
 
