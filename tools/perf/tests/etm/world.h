@@ -126,7 +126,7 @@ static inline void resume(pid_t tid, u64 address, u64 time)
 
 static inline void branch(enum etm_insn insn, u64 from, u64 to)
 {
-	add(&world.path->branches, (struct etm_branch){ from, to, 0, insn, A64_INSN_SIZE });
+	add(&world.path->branches, (struct etm_branch){ from, to, 0, insn, A64_INSN_SIZE, 0 });
 }
 
 static inline void jump(u64 from, u64 to)

@@ -253,6 +253,17 @@ static __always_inline bool run_ahead(struct native *native, struct etm_packet *
 /* In a phrase's packets: an address follows them. */
 #define BEFORE_ADDRESS	1
 
+/* That of a branch which these @atoms follow. Each that is taken is another branch. */
+static u16 sequel_of(u64 atoms)
+{
+	unsigned int nr = 0, kept = 0;
+
+	atoms &= BIT(ETM_SEQUEL_MAX_ATOMS) - 1;
+	for (; atoms && nr < ETM_SEQUEL_MAX_BRANCHES; atoms &= atoms - 1, nr++)
+		kept |= atoms & -atoms;
+	return kept << ETM_SEQUEL_COUNT_BITS | nr;
+}
+
 /* Walk the @packets that are next, and keep them if they lead only to known blocks. */
 static noinline bool learn_phrase(struct native *native, const struct etm_block *blocks, u64 at,
 				  u64 packets, size_t size)
@@ -260,13 +271,19 @@ static noinline bool learn_phrase(struct native *native, const struct etm_block 
 	struct etm_branch branches[ETM_MAX_ATOMS];
 	struct cursor cursor = { .blocks = blocks, .at = at, .out = branches };
 	struct etm_parser parser = native->flow->parser;
+	u64 atoms;
 
-	cursor.nr_atoms = etm_parser__atoms(&parser, &cursor.atoms);
+	cursor.nr_atoms = etm_parser__atoms(&parser, &atoms);
+	cursor.atoms = atoms;
 	if (parser.pos != native->flow->parser.pos + size ||
 	    !follow_direct(&cursor, packets & BEFORE_ADDRESS, NULL) ||
 	    (cursor.nr_atoms && !follow_indirect(&cursor, &parser, NULL)))
 		return false;
 
+	for (struct etm_branch *branch = branches; branch < cursor.out; branch++) {
+		atoms >>= __builtin_ctzll(atoms) + 1;
+		branch->sequel = sequel_of(atoms);
+	}
 	return etm_phrases__add(native->phrases, &(struct etm_phrase){
 		.block = &blocks[at],
 		.packets = packets,

@@ -17,6 +17,8 @@
  * @insns: the instructions of the path up to and including this one.
  * @insn: an enum etm_insn.
  * @size: of the instruction.
+ * @sequel: some of what follows in its run, or 0. From one target, in the same code, equal
+ *	    sequels are equal branches, but for the target of the last.
  */
 struct etm_branch {
 	u64 from;
@@ -24,7 +26,18 @@ struct etm_branch {
 	u32 insns;
 	u8 insn;
 	u8 size;
+	u16 sequel;
 };
+
+/* A sequel is the atoms of the next few branches, and below them how many those are. */
+#define ETM_SEQUEL_COUNT_BITS	3
+#define ETM_SEQUEL_MAX_ATOMS	13
+#define ETM_SEQUEL_MAX_BRANCHES	6
+
+static inline unsigned int etm_sequel__branches(u16 sequel)
+{
+	return sequel % (1 << ETM_SEQUEL_COUNT_BITS);
+}
 
 /* A timestamp, and how many instructions of the path came before it. */
 struct etm_stamp {

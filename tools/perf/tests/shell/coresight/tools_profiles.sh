@@ -79,6 +79,14 @@ first=$(total trbe.out/libc.so.6.bolt)
 convert trbe --force --time "$(python3 -c "print(f'{$middle + 1e-9:.9f}')"),"
 cs_equal "branches" "$whole" "$((first + $(total trbe.out/libc.so.6.bolt)))"
 
+echo "Long trace is counted several edges at a time, and under --time one by one"
+cs_record long --trace-bytes 3e6 --period 0 --tick 1e6 --threads 2 text mix
+convert long --time 0.000000001,
+mv long.out one-by-one
+printf '[cs-etm]\n\tthreads = 1\n' >one-thread
+PERF_CONFIG=$PWD/one-thread convert long
+diff -rq one-by-one long.out
+
 echo "Choices and errors"
 refused 'Use --force' trbe
 rm -r trbe.out

@@ -5,31 +5,7 @@
 
 #include "util/cs-etm-engine/recording/workers.h"
 #include "edges.h"
-
-/* A thread's table is replaced when a quarter is used, as a second probe is a mispredicted branch. */
-#define MIN_BITS	12
-#define MAX_BITS	17
-#define LOAD_SHIFT	2
-
-/* An edge by address. @key has the ID of its windows and the length of its range, or is 0. */
-struct tally {
-	u64 from, to, key;
-	u64 count;
-};
-
-/**
- * struct cs_tallies - one thread's.
- * @table: with open addressing.
- * @edges: what each of those is to be added to.
- * @bits: the size of both, or 0.
- * @used: how many are.
- */
-struct cs_tallies {
-	struct tally *table;
-	struct cs_edge **edges;
-	unsigned int bits;
-	size_t used;
-};
+#include "tallies.h"
 
 static size_t hash_edge(long key, void *ctx __maybe_unused)
 {
@@ -56,13 +32,6 @@ int cs_edges__init(struct cs_edges *edges, struct cs_binaries *binaries)
 	return edges->tallies ? 0 : -ENOMEM;
 }
 
-static void free_tallies(struct cs_tallies *tallies)
-{
-	free(tallies->table);
-	free(tallies->edges);
-	*tallies = (struct cs_tallies){};
-}
-
 void cs_edges__exit(struct cs_edges *edges)
 {
 	struct hashmap_entry *entry;
@@ -72,7 +41,7 @@ void cs_edges__exit(struct cs_edges *edges)
 		return;
 
 	for (size_t i = 0; i < edges->nr_threads; i++)
-		free_tallies(&edges->tallies[i]);
+		cs_tallies__exit(&edges->tallies[i]);
 	free(edges->tallies);
 	hashmap__for_each_entry(&edges->lasting, entry, bucket)
 		etm_array__free(&((struct cs_windows *)entry->pvalue)->list);
@@ -213,95 +182,20 @@ void cs_edges__add(struct cs_edges *edges, const struct cs_run *run, u64 start, 
 }
 
 /* This needs the lock. */
-static void flush(struct cs_tallies *tallies)
-{
-	for (size_t i = 0; tallies->used && i < BIT(tallies->bits); i++) {
-		if (tallies->table[i].key)
-			tallies->edges[i]->count += tallies->table[i].count;
-	}
-	free_tallies(tallies);
-}
-
-/* Start again with an empty table, if this one is full. This needs the lock. */
-static bool make_room(struct cs_edges *edges, struct cs_tallies *tallies)
-{
-	unsigned int bits = clamp(tallies->bits + 2, (unsigned int)MIN_BITS, (unsigned int)MAX_BITS);
-
-	if (tallies->used < BIT(tallies->bits) >> LOAD_SHIFT)
-		return true;
-
-	flush(tallies);
-	tallies->table = calloc(BIT(bits), sizeof(*tallies->table));
-	tallies->edges = calloc(BIT(bits), sizeof(*tallies->edges));
-	if (!tallies->table || !tallies->edges) {
-		free_tallies(tallies);
-		return no_memory(edges);
-	}
-	tallies->bits = bits;
-	return true;
-}
-
-static __always_inline u64 key_of_edge(u64 id, const struct etm_branch *branch)
-{
-	return id << 32 | (u32)(branch->from - branch[-1].to);
-}
-
-/* Find the tally of the edge that ends with @branch, or else the free one where it belongs. */
-static __always_inline bool probe(struct tally *table, size_t mask, u64 key,
-				  const struct etm_branch *branch, struct tally **tally)
-{
-	u64 from = branch->from, to = branch->to;
-	u64 hash = ((key * 2048 + to) * 2048 + from) * 0x9e3779b97f4a7c15ULL;
-
-	for (size_t offset = hash >> 40;; offset += sizeof(*table)) {
-		*tally = (void *)table + (offset & mask);
-		if (likely((*tally)->from == from) && likely((*tally)->to == to) &&
-		    likely((*tally)->key == key))
-			return true;
-		if (!(*tally)->key)
-			return false;
-	}
-}
-
-/* Of an offset in the table. */
-static size_t mask_of(const struct cs_tallies *tallies)
-{
-	return (BIT(tallies->bits) - 1) * sizeof(*tallies->table);
-}
-
-/* Returns the first branch before @end whose edge is not in the table yet, or @end. */
-static noinline const struct etm_branch *count_known(const struct cs_tallies *tallies, u64 id,
-						     const struct etm_branch *branch,
-						     const struct etm_branch *end)
-{
-	struct tally *table = tallies->table, *tally;
-	size_t mask = mask_of(tallies);
-
-	for (; table && branch < end && probe(table, mask, key_of_edge(id, branch), branch, &tally);
-	     branch++)
-		tally->count++;
-	return branch;
-}
-
-/* This needs the lock. */
 static bool count_new(struct cs_edges *edges, struct cs_tallies *tallies,
 		      struct cs_windows *windows, const struct cs_run *run,
 		      const struct etm_branch *branch)
 {
 	struct cs_edge *edge = edge_of(edges, windows, run, branch[-1].to, branch->from, branch);
-	u64 key = key_of_edge(windows->id, branch);
-	struct tally *tally;
 
-	if (!edge || !make_room(edges, tallies))
+	if (!edge)
 		return false;
+	if (cs_tallies__reserve(tallies))
+		return no_memory(edges);
 
 	edge->count++;
-	if (windows->id) {
-		probe(tallies->table, mask_of(tallies), key, branch, &tally);
-		*tally = (struct tally){ branch->from, branch->to, key, 0 };
-		tallies->edges[tally - tallies->table] = edge;
-		tallies->used++;
-	}
+	if (windows->id)
+		cs_tallies__add(tallies, windows->id, branch, &edge->count);
 	return true;
 }
 
@@ -322,8 +216,10 @@ size_t cs_edges__count(struct cs_edges *edges, unsigned int thread, const struct
 
 	end = branches + run->etm.end_branch;
 	for (branch = branches + first; windows && branch < end; branch++) {
+		/* The kernel changes its code, and keeps its windows. */
 		if (windows->id)
-			branch = count_known(tallies, windows->id, branch, end);
+			branch = cs_tallies__count(tallies, windows->id, !run->etm.context.el, branch,
+						   end);
 		if (branch == end)
 			break;
 
@@ -339,5 +235,5 @@ size_t cs_edges__count(struct cs_edges *edges, unsigned int thread, const struct
 void cs_edges__gather(struct cs_edges *edges)
 {
 	for (size_t i = 0; i < edges->nr_threads; i++)
-		flush(&edges->tallies[i]);
+		cs_tallies__flush(&edges->tallies[i]);
 }
