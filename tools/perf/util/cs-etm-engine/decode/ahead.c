@@ -193,14 +193,17 @@ static struct cs_ahead_queue *queue_of(const struct cs_ahead *ahead, const struc
 	return ahead->queues && !stream->memory ? &ahead->queues[stream->cpu->index] : NULL;
 }
 
-/* Another CPU has written these, and each line would be slow to come when it is wanted. */
-static void prefetch_bytes(const void *at, size_t size)
+/*
+ * Another CPU has written these, and each line would be slow to come when it is wanted.
+ * Unless they are inline, gcc takes these two to have no effect, and drops the calls.
+ */
+static __always_inline void prefetch_bytes(const void *at, size_t size)
 {
 	for (size_t done = 0; done < min_t(size_t, size, MAX_PREFETCH); done += CACHE_LINE)
 		__builtin_prefetch(at + done);
 }
 
-static void prefetch_after(const struct batch *batch, const struct slot *slot)
+static __always_inline void prefetch_after(const struct batch *batch, const struct slot *slot)
 {
 	size_t left = batch->slots + batch->nr - slot - 1;
 
