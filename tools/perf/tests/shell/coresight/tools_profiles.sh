@@ -79,12 +79,37 @@ first=$(total trbe.out/libc.so.6.bolt)
 convert trbe --force --time "$(python3 -c "print(f'{$middle + 1e-9:.9f}')"),"
 cs_equal "branches" "$whole" "$((first + $(total trbe.out/libc.so.6.bolt)))"
 
-echo "Long trace is counted several edges at a time, and under --time one by one"
-cs_record long --trace-bytes 3e6 --period 0 --tick 1e6 --threads 2 text mix
-convert long --time 0.000000001,
+# summed FILE...: BOLT profiles as one.
+summed() {
+	awk '{ n[$1 " " $2 " " $3] += $4 } END { for (key in n) print key, n[key] }' "$@" | sort
+}
+
+echo "--time seeks, and finds where each thread goes on with the range that it left open"
+cs_record moving --instructions 1e6 --threads 5 --cpus 2 --tick 3000 --round 9000 \
+	--sync-period 256 text
+convert moving
+summed moving.out/libc.so.6.bolt >whole
+start=
+for end in $(cs_perf script moving --no-itrace --ns -F time | tr -d ' :' |
+	     awk '{ t[NR] = $1 } END { for (i = 1; i < 8; i++) print t[int(NR * i / 8)] }') ""; do
+	convert moving --force --time "$start,$end"
+	cat moving.out/libc.so.6.bolt >>parts
+	last_start=$start
+	start=$(python3 -c "print(f'{${end:-0} + 1e-9:.9f}')")
+done
+summed parts | diff - whole
+mv symfs/lib/ld-linux-aarch64.so.1 .
+convert moving --force --time "$last_start,"
+! grep ld-linux moving.err || cs_fail "the start of the trace was decoded"
+mv ld-linux-aarch64.so.1 symfs/lib
+
+echo "Long trace is counted several edges at a time, but not from OpenCSD's paths"
+cs_record long --trace-bytes 2e6 --period 0 --tick 1e6 --threads 2 text mix
+printf '[cs-etm]\n\tdecoder = opencsd\n' >settings
+PERF_CONFIG=$PWD/settings convert long
 mv long.out one-by-one
-printf '[cs-etm]\n\tthreads = 1\n' >one-thread
-PERF_CONFIG=$PWD/one-thread convert long
+printf '[cs-etm]\n\tthreads = 1\n' >settings
+PERF_CONFIG=$PWD/settings convert long
 diff -rq one-by-one long.out
 
 echo "Choices and errors"

@@ -42,12 +42,8 @@ bool cs_filter__passes(const struct cs_filter *filter, u64 time, u32 cpu, pid_t 
 	       cpu_passes(filter, cpu) && thread_passes(filter, pid, tid);
 }
 
-/*
- * The times that samples from a chunk can have. They are estimates from the timestamps,
- * which need not keep within the chunk's bracket, but do keep between its neighbours'.
- */
-static struct cs_span sample_times(const struct cs_clock *clock, const struct cs_stream *stream,
-				   size_t index)
+struct cs_span cs_filter__sample_times(const struct cs_clock *clock, const struct cs_stream *stream,
+				       size_t index)
 {
 	const struct cs_chunk *chunk = &stream->chunks.at[index];
 	struct cs_span when = cs_chunk__when(chunk);
@@ -75,7 +71,7 @@ static struct cs_span sample_times(const struct cs_clock *clock, const struct cs
 static bool may_be_in_time(const struct cs_filter *filter, const struct cs_stream *stream,
 			   size_t index)
 {
-	struct cs_span when = sample_times(&filter->rec->clock, stream, index);
+	struct cs_span when = cs_filter__sample_times(&filter->rec->clock, stream, index);
 
 	for (int i = 0; i < filter->nr_times; i++) {
 		if (when.to >= filter->times[i].start &&

@@ -33,7 +33,17 @@ static inline bool cs_filter__is_set(const struct cs_filter *filter)
 /* Whether a sample with these fields gets through. */
 bool cs_filter__passes(const struct cs_filter *filter, u64 time, u32 cpu, pid_t pid, pid_t tid);
 
-/* Whether any made from chunk @index of @stream may. This decodes nothing. */
+/*
+ * The times that samples from a chunk can have. They are estimates from the timestamps,
+ * which need not keep within the chunk's bracket, but do keep between its neighbours'.
+ */
+struct cs_span cs_filter__sample_times(const struct cs_clock *clock, const struct cs_stream *stream,
+				       size_t index);
+
+/*
+ * Whether any sample made from chunk @index of @stream may get through.
+ * This decodes nothing.
+ */
 bool cs_filter__wants(const struct cs_filter *filter, struct cs_cache *cache,
 		      const struct cs_stream *stream, size_t index);
 

@@ -165,7 +165,7 @@ static int summarize(const struct cs_counter *counter)
 	}
 	reached |= print_row(&counter->binaries.unknown);
 	if (counter->untimely)
-		fprintf(stderr, "%14d %14" PRIu64 "  %-24s outside --time\n", 0, counter->untimely, "-");
+		fprintf(stderr, "%14d %14s  %-24s outside --time\n", 0, "-", "-");
 	if (written)
 		return 0;
 
@@ -182,8 +182,8 @@ static int run(struct convert *convert, struct perf_session *session, const char
 	int room, err = symbol__init(perf_session__env(session));
 
 	if (!err && times)
-		err = perf_time__parse_for_ranges(times, session, &counter->times, &room,
-						  &counter->nr_times);
+		err = perf_time__parse_for_ranges(times, session, &counter->window.times, &room,
+						  &counter->window.nr_times);
 	err = err ?: perf_session__process_events(session);
 	if (err)
 		return err;
@@ -229,7 +229,7 @@ int convert__perf2profiles(const char *input, const char *const dirs[NR_PROFILE_
 	session->itrace_synth_opts = &nothing;
 	err = run(&convert, session, opts->time_str);
 	cs_counter__exit(&convert.counter);
-	free(convert.counter.times);
+	free(convert.counter.window.times);
 	perf_session__delete(session);
 	return err;
 }

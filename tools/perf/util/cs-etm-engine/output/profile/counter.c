@@ -11,7 +11,6 @@
 #include "util/cs-etm-engine/history/link.h"
 #include "util/sample.h"
 #include "util/session.h"
-#include "util/time-utils.h"
 #include "counter.h"
 
 /* Exceptions nest only a few deep, but each preempted thread leaves a range behind. */
@@ -29,6 +28,9 @@ static size_t count_ahead(void *data, unsigned int thread, struct cs_stream *str
 	struct cs_run run;
 	size_t done = 0;
 
+	if (cs_time_window__share(&counter->window, stream, chunk) != CS_SHARE_ALL)
+		return 0;
+
 	cs_dates__init(&dates, &rec->clock, &stream->chunks.at[chunk], path);
 	for (size_t i = 0; i < path->runs.nr && done >= path->runs.at[i].first_branch; i++) {
 		cs_run__init(&run, rec, stream, &dates, i);
@@ -40,7 +42,7 @@ static size_t count_ahead(void *data, unsigned int thread, struct cs_stream *str
 
 int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache)
 {
-	if (counter->nr_times && cache->rec->clock.kind != CS_CLOCK_PERF) {
+	if (counter->window.nr_times && cache->rec->clock.kind != CS_CLOCK_PERF) {
 		pr_err(CS_PREFIX "--time needs trace whose timestamps give perf's time, and this has none.\n");
 		return -EINVAL;
 	}
@@ -48,6 +50,7 @@ int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache)
 	counter->cache = cache;
 	cache->code.need_kernel = true;
 	cache->code.tail = 0;
+	cs_time_window__init(&counter->window, cache);
 	cs_binaries__init(&counter->binaries, &cache->code);
 	cs_excerpts__init(&counter->excerpts, cache->rec, count_excerpt, counter);
 	etm_array__for_each(&cache->rec->cpus, cpu)
@@ -57,6 +60,7 @@ int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache)
 
 void cs_counter__exit(struct cs_counter *counter)
 {
+	cs_time_window__exit(&counter->window);
 	cs_edges__exit(&counter->edges);
 	cs_excerpts__exit(&counter->excerpts);
 	etm_array__free(&counter->suspended);
@@ -68,19 +72,9 @@ static int failure(const struct cs_counter *counter)
 	return counter->err ?: counter->edges.err ?: counter->binaries.err ?: counter->cache->err;
 }
 
-/* Whether the point after @insn instructions of @run's path counts. */
 static bool in_time(struct cs_counter *counter, const struct cs_run *run, u32 insn)
 {
-	u32 stamp = run->etm.first_stamp;
-	const struct cs_path *path;
-
-	if (!counter->nr_times)
-		return true;
-
-	path = cs_cache__get(counter->cache, run->stream, run->chunk);
-	return path->chunk &&
-	       !perf_time__ranges_skip_sample(counter->times, counter->nr_times,
-					      cs_dates__estimate(&path->dates, &run->etm, insn, &stamp));
+	return cs_time_window__holds(&counter->window, run, insn);
 }
 
 static bool is_empty(const struct cs_run *run)
@@ -131,6 +125,7 @@ static struct cs_open_range find_open_range(struct cs_counter *counter, const st
 static struct cs_open_range count_run(struct cs_counter *counter, const struct cs_run *run,
 				      struct cs_open_range open, size_t done)
 {
+	enum cs_share share = cs_time_window__share(&counter->window, run->stream, run->chunk);
 	const struct etm_path *path = cs_run__path(run, counter->cache);
 	u64 start = open.start ?: run->etm.start;
 	u32 insns = run->etm.first_insn;
@@ -146,11 +141,12 @@ static struct cs_open_range count_run(struct cs_counter *counter, const struct c
 		if (in_time(counter, run, branch->insns))
 			cs_edges__add(&counter->edges, run, start, branch->from, branch, 1);
 		else
-			counter->untimely++;
+			counter->untimely = true;
 
-		if (!counter->nr_times) {
+		if (share == CS_SHARE_ALL)
 			cs_edges__count(&counter->edges, /*thread=*/0, run, path->branches.at,
 					max_t(size_t, i + 1, done));
+		if (share != CS_SHARE_SOME) {
 			i = run->etm.end_branch - 1;
 			branch = &path->branches.at[i];
 		}
@@ -162,8 +158,10 @@ static struct cs_open_range count_run(struct cs_counter *counter, const struct c
 
 	open = (struct cs_open_range){ start, run->etm.last, run->etm.end, run->tid,
 				       in_time(counter, run, run->etm.end_insn) };
-	if (open.counted)
+	if (open.counted) {
 		cs_edges__add(&counter->edges, run, start, open.last, NULL, 1);
+		counter->err = counter->err ?: cs_time_window__leave_open(&counter->window, run);
+	}
 	return open;
 }
 
@@ -209,15 +207,15 @@ static void count_gap(struct cs_counter *counter, const struct cs_run *run)
 		cs_edges__binary(&counter->edges, run, run->etm.end)->gaps[reason]++;
 }
 
-static void count_stream(struct cs_counter *counter, struct cs_stream *stream, size_t nr_chunks,
-			 struct ui_progress *progress)
+static void count_chunks(struct cs_counter *counter, struct cs_stream *stream, size_t first,
+			 size_t end, struct ui_progress *progress)
 {
 	struct cs_cache *cache = counter->cache;
 	struct cs_run run, before = {};
 	struct cs_open_range open = {};
 	bool returned = false;
 
-	for (size_t chunk = 0; chunk < nr_chunks && !failure(counter) && !session_done(); chunk++) {
+	for (size_t chunk = first; chunk < end && !failure(counter) && !session_done(); chunk++) {
 		size_t done = cs_ahead__reach(&cache->ahead, stream, chunk);
 
 		for (size_t i = 0; cs_run__load(&run, cache, stream, chunk, i); i++, before = run) {
@@ -246,11 +244,26 @@ static void count_stream(struct cs_counter *counter, struct cs_stream *stream, s
 	}
 }
 
+static void count_stream(struct cs_counter *counter, struct cs_stream *stream,
+			 struct ui_progress *progress)
+{
+	for (size_t first = 0, end; first < stream->chunks.nr; first = end + 1) {
+		for (end = first; end < stream->chunks.nr &&
+				  cs_time_window__is_near(&counter->window, stream, end);)
+			end++;
+		count_chunks(counter, stream, first, end, progress);
+		if (end < stream->chunks.nr) {
+			counter->untimely = true;
+			ui_progress__update(progress, 1);
+		}
+	}
+}
+
 static int count_excerpt(void *data, struct cs_stream *stream, size_t nr_chunks)
 {
 	struct cs_counter *counter = data;
 
-	count_stream(counter, stream, nr_chunks, NULL);
+	count_chunks(counter, stream, 0, nr_chunks, NULL);
 	cs_cache__forget(counter->cache, stream);
 	return failure(counter);
 }
@@ -340,10 +353,13 @@ int cs_counter__finish(struct cs_counter *counter)
 		total += (*cpu)->stream.chunks.nr;
 	ui_progress__init(&progress, total ?: 1, "Counting branches...");
 	cs_ahead__stop(ahead);
-	ahead->digest = counter->nr_times ? NULL : count_ahead;
+	ahead->digest = count_ahead;
 	ahead->data = counter;
 	etm_array__for_each(&rec->cpus, cpu)
-		count_stream(counter, &(*cpu)->stream, (*cpu)->stream.chunks.nr, &progress);
+		count_stream(counter, &(*cpu)->stream, &progress);
+	counter->err = counter->err ?: cs_time_window__close(&counter->window);
+	etm_array__for_each(&counter->window.later, place)
+		count_chunks(counter, place->stream, place->chunk, place->chunk + 1, NULL);
 	cs_ahead__stop(ahead);
 	ui_progress__finish();
 	counter->err = counter->err ?: cs_excerpts__flush(&counter->excerpts);

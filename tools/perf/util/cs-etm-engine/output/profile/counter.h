@@ -9,9 +9,9 @@
 
 #include "edges.h"
 #include "excerpts.h"
+#include "window.h"
 
 struct perf_sample;
-struct perf_time_interval;
 
 /* Thread @tid ran from @start to @last with no branch, and would go on at @next. */
 struct cs_open_range {
@@ -22,32 +22,29 @@ struct cs_open_range {
 
 /**
  * struct cs_counter - the state for a session.
- * @times: if there are any, count only what ran in these...
- * @nr_times: ...intervals.
+ * @window: what --time lets count.
  * @cache: the trace; NULL until cs_counter__start().
  * @binaries: they get the results.
  * @edges: each range with the branch that ends it, and its count.
  * @suspended: the ranges of the kernel's code that exceptions have interrupted.
  * @excerpts: the trace from AUX samples that is yet to be counted.
  * @buffered: there is trace outside samples.
- * @untimely: the branches that @times left out.
+ * @untimely: @window has left out some trace.
  * @err: memory ran out.
  */
 struct cs_counter {
-	struct perf_time_interval *times;
-	int nr_times;
-
+	struct cs_time_window window;
 	struct cs_cache *cache;
 	struct cs_binaries binaries;
 	struct cs_edges edges;
 	DECLARE_ETM_ARRAY(suspended, struct cs_open_range);
 	struct cs_excerpts excerpts;
 	bool buffered;
-	u64 untimely;
+	bool untimely;
 	int err;
 };
 
-/* The recording is loaded, and @counter is zeroed but for its times. */
+/* The recording is loaded, and @counter is zeroed but for its window's times. */
 int cs_counter__start(struct cs_counter *counter, struct cs_cache *cache);
 void cs_counter__exit(struct cs_counter *counter);
 
