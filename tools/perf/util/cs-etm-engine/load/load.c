@@ -11,6 +11,7 @@
 #include "fit.h"
 #include "flicker.h"
 #include "gaps.h"
+#include "heap.h"
 #include "index.h"
 #include "load.h"
 #include "options.h"
@@ -109,6 +110,7 @@ int cs_recording__load(struct cs_recording *rec, const struct cs_engine_params *
 	struct cs_segments segments = {};
 	int err;
 
+	cs_heap__prefer_huge_pages();
 	rec->pmu_type = params->pmu_type;
 	rec->pid_format = params->pid_format;
 	rec->snapshot = params->snapshot;
