@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <unistd.h>
 #include <linux/zalloc.h>
 
 #include "util/config.h"
@@ -190,13 +189,13 @@ int cs_engine__event(struct cs_engine *engine, union perf_event *event,
 	return explain(err);
 }
 
-void cs_engine__buffer(struct cs_engine *engine)
+void cs_engine__buffer(struct cs_engine *engine, const union perf_event *event)
 {
 	struct perf_session *session = engine->rec.session;
 
-	/* The session has moved the file's offset to the record's data. */
-	cs_resident__touch(&engine->resident, session,
-			   lseek(perf_data__fd(session->data), 0, SEEK_CUR));
+	if (session->one_mmap)
+		cs_resident__touch(&engine->resident, session, session->one_mmap_offset +
+				   ((uintptr_t)event - (uintptr_t)session->one_mmap_addr));
 }
 
 int cs_engine__walk(struct perf_session *session, peek_events_cb_t fn, void *data)

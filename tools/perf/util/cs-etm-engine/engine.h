@@ -24,7 +24,7 @@ int cs_engine__event(struct cs_engine *engine, union perf_event *event,
 		     struct perf_sample *sample);
 
 /* Call as each AUXTRACE record is read. */
-void cs_engine__buffer(struct cs_engine *engine);
+void cs_engine__buffer(struct cs_engine *engine, const union perf_event *event);
 
 /* As perf_session__peek_events() over the whole file, compressed records included. */
 int cs_engine__walk(struct perf_session *session, peek_events_cb_t fn, void *data);
