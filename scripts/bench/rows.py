@@ -14,6 +14,7 @@ INPUTS = {
     "readme": f"{README} --trace-bytes 1e8 text.program",
     "quarter": f"{README} --trace-bytes 2.5e7 text.program",
     "cycle-counts": f"{README} --cycle-counts --trace-bytes 2.5e7 text.program",
+    "no-ids": f"{README} --build-ids none --trace-bytes 2.5e7 text.program",
     "return-stack": f"{README} --return-stack --trace-bytes 2.5e7 text.program",
     "continuous": f"{SPARSE} --threads 2 --trace-bytes 1e8 text.program",
     "shared": f"{SPARSE} --unit juno --sink shared --cpus 4 --threads 4 --trace-bytes 5e7 "
@@ -134,6 +135,7 @@ RECORDINGS = [
         excerpts("i100000il64"), base=None),
     Row("cycle-counts", "25 MB, cycle counts: L64", "cycle-counts"),
     Row("return-stack", "25 MB, a return stack: L64", "return-stack"),
+    Row("no-ids", "25 MB, no build IDs: L64", "no-ids"),
     # Unmodified perf ignores the trace in these, and so prints no stacks.
     Row("aux-samples", "5,000 AUX samples: L64", "aux-samples"),
     Row("tiny", "100,000 instructions: L64", "tiny"),

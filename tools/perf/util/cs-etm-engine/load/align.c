@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 
+#include "ui/progress.h"
 #include "util/session.h"
 #include "align.h"
 #include "match.h"
@@ -30,6 +31,7 @@ struct place {
  * @places: one for each stop.
  * @stops: where those go.
  * @matches: the samples to pair with them.
+ * @progress: in chunks, of all the parts.
  */
 struct aligner {
 	struct cs_evidence *evidence;
@@ -41,6 +43,7 @@ struct aligner {
 	DECLARE_ETM_ARRAY(places, struct place);
 	struct cs_stop *stops;
 	DECLARE_ETM_ARRAY(matches, struct cs_match);
+	struct ui_progress progress;
 };
 
 static struct cs_chunk *chunk_at(const struct aligner *aligner, size_t at)
@@ -205,6 +208,7 @@ static int read_part(struct aligner *aligner)
 
 		if (err)
 			return err;
+		ui_progress__update(&aligner->progress, 1);
 		head &= !chunk->gap_before;
 		gap = chunk->gap_after || feed->leaves[at].broken;
 		if (!last && !gap && !chunk[1].gap_before)
@@ -361,10 +365,15 @@ int cs_align__run(struct cs_evidence *evidence)
 	struct cs_timeset *doubts = &evidence->rec->clock.doubts;
 	struct aligner aligner = { .evidence = evidence };
 	bool any_proven = false;
+	size_t total = 0;
 	int err = 0;
 
 	etm_array__for_each(&evidence->witnesses->list, witness)
 		aligner.by_interrupts |= witness->interrupt;
+	etm_array__for_each(&evidence->feeds, feed)
+		total += feed->nr;
+
+	ui_progress__init(&aligner.progress, total ?: 1, "Matching samples by their order...");
 	etm_array__for_each(&evidence->feeds, feed) {
 		size_t first = 0;
 
@@ -372,6 +381,8 @@ int cs_align__run(struct cs_evidence *evidence)
 		aligner.feed = feed;
 		err = err ?: align_feed(&aligner);
 	}
+	ui_progress__finish();
+
 	etm_array__for_each(&evidence->witnesses->list, witness) {
 		if (!err && (witness->doubted || !any_proven) && !witness->shown)
 			err = cs_timeset__add(doubts, witness->time, witness->time);

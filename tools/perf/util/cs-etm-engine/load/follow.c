@@ -2,6 +2,7 @@
 #include <math.h>
 #include <linux/kernel.h>
 
+#include "ui/progress.h"
 #include "util/session.h"
 #include "audit.h"
 #include "follow.h"
@@ -57,6 +58,7 @@ struct standing {
  * @standings: by CPU index.
  * @corridor: through the anchors that it has just passed.
  * @forwards: its direction in time.
+ * @progress: in witnesses.
  */
 struct follower {
 	struct cs_evidence *evidence;
@@ -64,6 +66,7 @@ struct follower {
 	struct standing *standings;
 	struct cs_corridor corridor;
 	bool forwards;
+	struct ui_progress progress;
 };
 
 /* Start again with the anchors from @first on, of which only one in @thinning if they are old. */
@@ -223,6 +226,7 @@ static void walk(struct follower *follower, const struct cs_seed *seed, size_t s
 	for (size_t i = 0; i < (forwards ? nr - start : start) && !evidence->err; i++) {
 		const struct cs_witness *witness = &witnesses[forwards ? start + i : start - 1 - i];
 
+		ui_progress__update(&follower->progress, 1);
 		/* A CPU that has yet to prove itself is not passed over. */
 		if (!witness->address || session_done() ||
 		    (skip && (witness->cpu == -1 || follower->standings[witness->cpu].hits) &&
@@ -333,8 +337,11 @@ int cs_seed__follow(const struct cs_seed *seed, struct cs_evidence *evidence, si
 		err = etm_array__add(&anchors->list, seed->corridor.anchors[i]);
 	}
 	if (!err) {
+		ui_progress__init(&follower.progress, evidence->witnesses->list.nr,
+				  "Fitting the clock of the trace...");
 		walk(&follower, seed, stride, /*forwards=*/true);
 		walk(&follower, seed, stride, /*forwards=*/false);
+		ui_progress__finish();
 		err = evidence->err ?: draw_loosely(anchors, seed->feed->step, &timeline);
 	}
 
