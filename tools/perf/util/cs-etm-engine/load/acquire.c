@@ -2,6 +2,7 @@
 #include <math.h>
 #include <linux/kernel.h>
 
+#include "util/session.h"
 #include "acquire.h"
 
 /* A window grows until it is enough. A program that keeps to a few addresses needs most. */
@@ -19,6 +20,9 @@
 #define MIN_PIVOTS	3
 #define PARTNERS	3
 #define MAX_LINES	65536
+
+/* Where almost any line fits, none is given up early. So a window has this much effort at most. */
+#define WINDOW_EFFORT	(1ULL << 25)
 
 /* A line is given up once its misses outnumber its hits by this many. */
 #define MAX_DEFICIT	6
@@ -53,6 +57,7 @@ struct line {
  * @rival: the most weight that another line has from pairs that are not @best's.
  * @disputed: for each entry, a line nearly as good as @best does not pair it so.
  * @nr_lines: how many have been proposed.
+ * @effort: what is left of it for this window.
  */
 struct window {
 	struct cs_feed *feed;
@@ -63,6 +68,7 @@ struct window {
 	double rival;
 	bool disputed[MAX_WINDOW];
 	size_t nr_lines;
+	u64 effort;
 };
 
 static struct cs_group during(struct cs_group group, struct cs_span when)
@@ -203,6 +209,7 @@ static void propose(struct window *window, size_t pivot, const struct cs_witness
 		return;
 
 	extend(window, &line, pivot);
+	window->effort -= min_t(u64, window->effort, line.corridor.nr * line.corridor.nr);
 	line.weight = line.corridor.nr > 2 ? weigh(window, &line, /*apart=*/false) : 0;
 	if (window->judging)
 		note_rival(window, &line);
@@ -219,7 +226,7 @@ static void propose_from(struct window *window, size_t pivot)
 	while (first < window->nr && window->entries[first].visit.before <= entry->visit.after)
 		first++;
 
-	for (size_t i = 0; i < entry->candidates.nr; i++) {
+	for (size_t i = 0; window->effort && i < entry->candidates.nr; i++) {
 		struct cs_span later = { entry->candidates.at[i]->time + 1, CS_TIME_MAX };
 
 		for (size_t at = first; at < min(first + PARTNERS, window->nr); at++) {
@@ -247,11 +254,11 @@ static bool propose_all(struct window *window)
 			}
 		}
 		if (window->nr_lines + fewest * PARTNERS * PARTNERS > MAX_LINES)
-			return nr >= MIN_PIVOTS;
+			return nr >= MIN_PIVOTS && window->effort;
 		used[pivot] = true;
 		propose_from(window, pivot);
 	}
-	return true;
+	return window->effort;
 }
 
 static bool search(struct window *window)
@@ -266,7 +273,8 @@ static bool search(struct window *window)
 
 	window->judging = true;
 	memset(window->disputed, 0, sizeof(window->disputed));
-	propose_all(window);
+	if (!propose_all(window))
+		return false;
 	for (size_t at = 0; at < window->nr; at++)
 		nr_agreed += window->best.paired[at] && !window->disputed[at];
 	return nr_agreed > 2 && window->best.weight >= window->rival + MIN_LEAD;
@@ -344,7 +352,7 @@ static bool search_from(struct window *window, struct cs_evidence *evidence, siz
 {
 	size_t size = MIN_WINDOW;
 
-	while (*at < end && window->nr < MAX_WINDOW) {
+	while (*at < end && window->nr < MAX_WINDOW && window->effort) {
 		const struct cs_leaf *leaf = cs_feed__leaf(window->feed, evidence, (*at)++);
 
 		for (size_t i = leaf->first; i < leaf->end && window->nr < MAX_WINDOW; i++)
@@ -359,14 +367,20 @@ static bool search_from(struct window *window, struct cs_evidence *evidence, siz
 }
 
 bool cs_seed__acquire(struct cs_seed *seed, struct cs_evidence *evidence, struct cs_feed *feed,
-		      size_t first, size_t end, size_t reach)
+		      size_t first, size_t end, size_t reach, u64 *effort)
 {
 	struct window window = { .feed = feed };
 
-	for (size_t place = 0, at = first; place < PLACES && at < end; place++) {
+	for (size_t place = 0, at = first; place < PLACES && at < end && !session_done(); place++) {
+		u64 allowed = min(*effort, (u64)WINDOW_EFFORT);
+		bool found;
+
+		window.effort = allowed;
 		window.nr = 0;
 		at = max(at, first + (end - first) * place / PLACES);
-		if (search_from(&window, evidence, &at, at + min(end - at, reach))) {
+		found = search_from(&window, evidence, &at, at + min(end - at, reach));
+		*effort -= allowed - window.effort;
+		if (found) {
 			sow(seed, &window, evidence);
 			return true;
 		}

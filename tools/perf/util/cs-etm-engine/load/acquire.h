@@ -18,9 +18,10 @@ struct cs_seed {
 
 /*
  * Look in the chunks of @feed from @first until @end, and scan no more than @reach
- * of them in a row. The witnesses are grouped.
+ * of them in a row. The witnesses are grouped. A line of n pairs takes n * n from
+ * *@effort, and the search ends when that is used up.
  */
 bool cs_seed__acquire(struct cs_seed *seed, struct cs_evidence *evidence, struct cs_feed *feed,
-		      size_t first, size_t end, size_t reach);
+		      size_t first, size_t end, size_t reach, u64 *effort);
 
 #endif /* __PERF_CS_ACQUIRE_H */

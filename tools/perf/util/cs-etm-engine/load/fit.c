@@ -16,6 +16,10 @@
 #define FIT_PROBES		2048
 #define MAX_STRIDE		8
 
+/* See cs_seed__acquire(): about a second in all, and more only in step with the trace. */
+#define MIN_EFFORT		(1ULL << 27)
+#define CHUNK_EFFORT		(1ULL << 12)
+
 /* One that is only a second opinion on the conversion does far less. */
 #define TRIAL_PROBES		512
 #define TRIAL_CHUNKS		1024
@@ -24,13 +28,15 @@
  * struct fit - one attempt.
  * @evidence: what it works from.
  * @stride: see cs_seed__follow().
- * @reach: see cs_seed__acquire().
+ * @reach: see cs_seed__acquire()...
+ * @effort: ...and this too.
  * @tally: if the file has a conversion, how that fares with the anchors.
  */
 struct fit {
 	struct cs_evidence *evidence;
 	size_t stride;
 	size_t reach;
+	u64 effort;
 	struct cs_tally tally;
 };
 
@@ -67,7 +73,8 @@ static int fit_feed(struct fit *fit, struct cs_feed *feed)
 
 		if (first == end)
 			break;
-		found = cs_seed__acquire(&seed, evidence, feed, first, end, fit->reach);
+		found = cs_seed__acquire(&seed, evidence, feed, first, end, fit->reach,
+					 &fit->effort);
 		err = evidence->err ?: found ? grow(fit, &seed) : 0;
 		if (!found || !feed->dials[(seed.first + seed.last) / 2].proven)
 			first = end;
@@ -79,7 +86,9 @@ static int fit_feeds(struct fit *fit)
 {
 	int err = cs_witnesses__group(fit->evidence->witnesses);
 
+	fit->effort = MIN_EFFORT;
 	etm_array__for_each(&fit->evidence->feeds, feed) {
+		fit->effort += feed->nr * CHUNK_EFFORT;
 		if (!err && hashmap__size(&fit->evidence->witnesses->groups))
 			err = fit_feed(fit, feed);
 	}

@@ -111,6 +111,17 @@ static bool shows_thread(const struct cs_feed *feed, size_t first, size_t end, p
 	return false;
 }
 
+/* The first chunk that may have the start of a visit which is under way as chunk @at begins. */
+static size_t first_of_visits(struct cs_feed *feed, struct cs_evidence *evidence, size_t at)
+{
+	size_t limit = at - min_t(size_t, at, CS_MAX_VISIT_CHUNKS);
+
+	while (at > limit && feed->cpu->stream.chunks.at[at - 1].joined &&
+	       !cs_feed__leaf(feed, evidence, at)->entry)
+		at--;
+	return at;
+}
+
 enum cs_finding cs_feed__probe(struct cs_feed *feed, struct cs_evidence *evidence,
 				 const struct cs_witness *witness, struct cs_span ticks,
 				 struct cs_visit *found)
@@ -120,23 +131,26 @@ enum cs_finding cs_feed__probe(struct cs_feed *feed, struct cs_evidence *evidenc
 	size_t first = etm_bisect(i, 1, feed->nr, dials[i].key + feed->step < ticks.from) - 1;
 	size_t end = etm_bisect(i, first + 1, feed->nr, dials[i].key <= ticks.to);
 	bool hit = false, lit;
+	size_t start;
 
 	/* Chunks with no timestamp of their own have the key of the one before. */
 	first = etm_bisect(i, 0, first, dials[i].key < dials[first].key);
 	if (end - first > MAX_PROBE_CHUNKS)
 		return CS_FINDING_DARK;
 
-	for (size_t at = first; at < end; at++)
+	start = first_of_visits(feed, evidence, first);
+	for (size_t at = start; at < end; at++)
 		hit = search_leaf(feed, evidence, at, witness, ticks, hit, found);
 
-	/* A visit can span a sync point, or come before a chunk's first timestamp. */
-	if (!hit && first)
-		hit = search_leaf(feed, evidence, first - 1, witness, ticks, hit, found);
+	/* A visit can span a restart, or come before a chunk's first timestamp. */
+	if (!hit && start)
+		hit = search_leaf(feed, evidence, start - 1, witness, ticks, hit, found);
 	if (end < feed->nr && (!hit || !chunks[end].prompt))
 		hit = search_leaf(feed, evidence, end, witness, ticks, hit, found);
 
 	lit = !evidence->rec->flickers && shows_all(feed, first, end, ticks) &&
-	      cs_feed__state(feed, evidence, witness->time) == CS_UNIT_ON;
+	      cs_feed__state(feed, evidence, witness->time) == CS_UNIT_ON &&
+	      (witness->interrupt || first - start < CS_MAX_VISIT_CHUNKS);
 
 	/* With no end, a visit would match any later time. */
 	if (hit && (found->after || witness->time <= chunks[found->chunk].ceiling))

@@ -4,9 +4,6 @@
 #include "util/etm-decoder/scan.h"
 #include "visits.h"
 
-/* A visit's end is looked for in this many chunks after its own. */
-#define MAX_VISIT_CHUNKS	4
-
 /* Its repeats are looked for among this many visits on each side. */
 #define MAX_REPEAT_STEPS	8
 
@@ -149,7 +146,7 @@ const struct cs_leaf *cs_feed__leaf(struct cs_feed *feed, struct cs_evidence *ev
 				      size_t chunk)
 {
 	struct cs_leaf *leaf = &feed->leaves[chunk];
-	size_t end = min(feed->nr, chunk + 1 + MAX_VISIT_CHUNKS);
+	size_t end = min(feed->nr, chunk + 1 + CS_MAX_VISIT_CHUNKS);
 	struct reading reading = {
 		.feed = feed,
 		.leaf = leaf,
@@ -181,7 +178,7 @@ static bool step(struct cs_feed *feed, struct cs_evidence *evidence, struct cs_v
 	/* Indices wrap round at 0. */
 	for (size_t steps = 0; index >= leaf->end - leaf->first; steps++) {
 		chunk += by;
-		if (chunk >= feed->nr || steps == MAX_VISIT_CHUNKS)
+		if (chunk >= feed->nr || steps == CS_MAX_VISIT_CHUNKS)
 			return false;
 		leaf = cs_feed__leaf(feed, evidence, chunk);
 		index = by > 0 ? 0 : (size_t)(leaf->end - leaf->first) - 1;

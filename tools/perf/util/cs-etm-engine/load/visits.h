@@ -8,6 +8,9 @@
 
 #include "evidence.h"
 
+/* A visit's end is looked for in this many chunks after its own. */
+#define CS_MAX_VISIT_CHUNKS	4
+
 /* Failures are left in @evidence. */
 const struct cs_leaf *cs_feed__leaf(struct cs_feed *feed, struct cs_evidence *evidence,
 				      size_t chunk);
