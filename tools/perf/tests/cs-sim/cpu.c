@@ -127,6 +127,15 @@ void cpu__break_trace(struct cpu *cpu)
 	tracer__end(&cpu->tracer);
 }
 
+void cpu__strobe(struct cpu *cpu)
+{
+	if (cpu->until_strobe > 0)
+		return;
+	cpu->strobed_off = !cpu->strobed_off;
+	cpu->until_strobe = cpu->strobed_off ? opt.strobe_off : opt.strobe_on;
+	cpu__break_trace(cpu);
+}
+
 void cpu__set_task(struct cpu *cpu, struct task *task)
 {
 	note_path(cpu, cpu->kernel_pc, 0, "end");

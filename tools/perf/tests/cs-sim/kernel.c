@@ -182,6 +182,10 @@ void cpu__run_kernel(struct cpu *cpu, u64 until)
 			return;
 		}
 
+		if (opt.trace & LEVEL_KERNEL) {
+			cpu__strobe(cpu);
+			cpu->until_strobe -= block.insns;
+		}
 		cpu__prepare(cpu, pc);
 		block.unreadable = opt.unreadable && strstr(image->map.name, opt.unreadable);
 		if (block.unreadable && in_history(pc))

@@ -128,6 +128,8 @@ void cpu__finish_block(struct cpu *cpu, const struct block *block, u64 next);
 void cpu__exception(struct cpu *cpu, enum entry entry, u64 address);
 /* Trace is about to stop in the middle of the code. */
 void cpu__break_trace(struct cpu *cpu);
+/* Turns the unit off or on, if that is due. */
+void cpu__strobe(struct cpu *cpu);
 void cpu__set_task(struct cpu *cpu, struct task *task);
 
 /* user.c */

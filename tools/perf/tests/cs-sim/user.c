@@ -74,11 +74,7 @@ static int64_t execute(struct cpu *cpu, int64_t budget)
 /* Gaps that the trace unit makes with no help from the kernel. */
 static void update_gaps(struct cpu *cpu)
 {
-	if (cpu->until_strobe <= 0) {
-		cpu->strobed_off = !cpu->strobed_off;
-		cpu->until_strobe = cpu->strobed_off ? opt.strobe_off : opt.strobe_on;
-		cpu__break_trace(cpu);
-	}
+	cpu__strobe(cpu);
 	if (cpu->until_overflow <= 0) {
 		cpu->overflowed = cpu->tracer.on;
 		cpu->until_overflow = random_about(cpu->overflowed ? LOST_IN_OVERFLOW : opt.overflows);
