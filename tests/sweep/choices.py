@@ -129,7 +129,8 @@ def pick(seed: int, plain: bool = False) -> Case:
     gaps(p)
     case = Case(seed, p.options, programs, "T" if p.chance(10) else "",
                 "opencsd" if p.chance(10) else "native")
-    if p.has("--strobe-on"):
+    # A driver that has AUX samples or pauses has no strobe but the presets, which the file names.
+    if p.has("--strobe-on") and not p.has("--aux-sample", "--resume-period"):
         p.add(66, "--strobe-by {}", ["filter", "nothing"])
     if p.has("--clock-offset") and not p.has("--cpus 1"):
         p.add(40, "--offset-sink {}", [1, 2])

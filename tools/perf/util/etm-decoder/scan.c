@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scan.h"
 
+/* Every exception vector is at a multiple of this. */
+#define VECTOR_SIZE	0x80
+
 void etm_scan__init(struct etm_scan *scan, const struct etm_unit *unit, const u8 *bytes,
 		    size_t size)
 {
@@ -105,4 +108,18 @@ bool etm_scan__at_end(const struct etm_scan *scan)
 	struct etm_packet packet;
 
 	return etm_parser__next(&rest, &packet) == ETM_PACKET_END;
+}
+
+bool etm_scan__resumes_midway(const struct etm_scan *scan)
+{
+	struct etm_parser ahead = scan->parser;
+	enum etm_packet_type type;
+	struct etm_packet packet;
+
+	do {
+		type = etm_parser__next(&ahead, &packet);
+		if (type == ETM_PACKET_ADDRESS)
+			return (s64)ahead.address[0] < 0 && ahead.address[0] % VECTOR_SIZE;
+	} while (type > ETM_PACKET_BAD && type != ETM_PACKET_ATOMS && type != ETM_PACKET_EXCEPTION);
+	return false;
 }

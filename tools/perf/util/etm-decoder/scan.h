@@ -57,6 +57,9 @@ void etm_scan__init(struct etm_scan *scan, const struct etm_unit *unit, const u8
 /* Returns false if there is no more. */
 bool etm_scan__next(struct etm_scan *scan, struct etm_sign *sign);
 
+/* The last sign was a Trace On. Whether it is at an address of the kernel's, and no vector. */
+bool etm_scan__resumes_midway(const struct etm_scan *scan);
+
 /* Whether no whole packet, of any kind, follows the last sign. */
 bool etm_scan__at_end(const struct etm_scan *scan);
 

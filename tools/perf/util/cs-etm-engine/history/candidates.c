@@ -91,12 +91,31 @@ static bool may_stop_unrecorded(const struct walk *walk, const struct cs_run *ru
 /* Whether the unit was off after @run, and no record says for how long. */
 static bool breaks_off(const struct walk *walk, const struct cs_run *run)
 {
-	const struct cs_recording *rec = walk->wanted->placer->cache->rec;
+	struct cs_cache *cache = walk->wanted->placer->cache;
+	const struct cs_recording *rec = cache->rec;
+	struct cs_run next;
 
-	if (!walk->later.stream || !walk->later.etm.trace_on)
+	if (rec->flickers && run->etm.how == ETM_END_OFF)
+		return true;
+	if (!walk->later.stream) {
+		next = *run;
+		return rec->flickers && (!cs_run__next(&next, cache) || next.etm.trace_on);
+	}
+	if (!walk->later.etm.trace_on)
 		return false;
 	return rec->flickers ||
 	       (rec->scope == CS_SCOPE_ALL && !rec->pausing && walk->later.chunk == run->chunk);
+}
+
+/*
+ * The records rule out any run before the later one. But a strobe need not be on when the
+ * unit starts, so the sample may still precede that.
+ */
+static bool reach_start(struct walk *walk)
+{
+	if (walk->wanted->placer->cache->rec->flickers && walk->later.stream)
+		give_up(walk, CS_REASON_STROBED);
+	return false;
 }
 
 /* Returns false when no earlier run can matter. */
@@ -109,7 +128,7 @@ static bool visit(struct walk *walk, const struct cs_run *run)
 	if (cs_run__ends_in_gap(run) && run->when.end.from < time)
 		return give_up(walk, cs_reason__of_end(run->etm.how));
 	if (walk->resumed < time || run->when.end.to < wanted->arrived)
-		return false;
+		return reach_start(walk);
 	if (may_stop_unrecorded(walk, run))
 		return give_up(walk, CS_REASON_LOST_RECORDS);
 
@@ -151,7 +170,7 @@ static enum cs_reason walk_back(const struct cs_wanted *wanted, struct cs_stream
 	struct cs_run run;
 
 	for (bool more = cs_run__just_after(&run, placer->cache, stream, nr_chunks, wanted->time);
-	     more; more = cs_run__previous(&run, placer->cache)) {
+	     more; more = cs_run__previous(&run, placer->cache) || reach_start(&walk)) {
 		if (nr_chunks - run.chunk > MAX_CHUNKS) {
 			give_up(&walk, CS_REASON_AMBIGUOUS);
 			break;

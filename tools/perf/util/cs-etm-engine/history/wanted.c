@@ -10,6 +10,8 @@ static bool resumes_in_sight(struct cs_cache *cache, const struct cs_run *run)
 	struct cs_run next = *run;
 
 	while (cs_run__next(&next, cache) && cs_run__adjoins(run, &next)) {
+		if (next.etm.trace_on && next.etm.context.el)
+			break;
 		if (next.etm.start == run->etm.end)
 			return true;
 		if (!next.etm.context.el)
@@ -35,6 +37,9 @@ static bool ran_since(const struct cs_wanted *wanted, const struct cs_run *run)
 static bool strobe_may_hide(const struct cs_wanted *wanted, const struct cs_run *run,
 			    const struct cs_run *later)
 {
+	/* An AUX sample's trace has nothing after the sample, to show that the unit was still on. */
+	if (run->stream->memory && wanted->placer->cache->rec->strobed)
+		return true;
 	/* If the kernel is traced, a strobe shows in what follows, wherever it falls. */
 	if (wanted->trigger->interrupt && later &&
 	    cs_link__seam(wanted->placer->cache, run, later) == CS_SEAM_VECTOR)
@@ -44,18 +49,16 @@ static bool strobe_may_hide(const struct cs_wanted *wanted, const struct cs_run 
 }
 
 /*
- * An interrupt that is pending at a resume is the first thing in the next window,
- * and has the address of the samples that were taken just before, in the dark.
+ * An interrupt that is pending as the unit comes on is the first thing in its trace, with no
+ * timestamp before it. It has the address of the samples that were taken just before, in the dark.
  */
-static bool may_follow_resume(const struct cs_wanted *wanted, const struct cs_run *run)
+static bool may_follow(const struct cs_wanted *wanted, const struct cs_run *run, enum cs_times times)
 {
-	const struct cs_recording *rec = wanted->placer->cache->rec;
-	const struct cs_timeset *resumes = &run->stream->cpu->coverage.sets[CS_TIMES_RESUMES];
 	const struct cs_chunk *chunk = cs_run__chunk(run);
+	u64 on = cs_timeset__next(&run->stream->cpu->coverage.sets[times], wanted->time);
 
-	return rec->pausing &&
-	       cs_timeset__next(resumes, wanted->time) <=
-	       min(run->when.start.to, cs_clock__date(&rec->clock, chunk, chunk->ticks).to);
+	return on != CS_TIME_MAX && on <= run->when.start.to &&
+	       on <= cs_clock__date(&wanted->placer->cache->rec->clock, chunk, chunk->ticks).to;
 }
 
 /*
@@ -94,8 +97,10 @@ enum cs_reason cs_wanted__lasted(const struct cs_wanted *wanted, const struct cs
 	/* A sample's own trace runs up to the sample, unless the unit was paused. */
 	if (run->stream->memory)
 		return cs_coverage__left_paused(run->stream->cpu, wanted->time);
-	if (may_follow_resume(wanted, run))
+	if (may_follow(wanted, run, CS_TIMES_RESUMES))
 		return CS_REASON_PAUSED;
+	if (may_follow(wanted, run, CS_TIMES_STARTS))
+		return CS_REASON_STOPPED;
 	/* A unit that sent no sync point stayed on. But it may be stopped in the handler. */
 	if (sequel == CS_SEQUEL_RETURN && !run->etm.context.el)
 		return CS_REASON_NONE;

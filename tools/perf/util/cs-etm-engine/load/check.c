@@ -197,17 +197,18 @@ bool cs_tally__is_clean(const struct cs_tally *probes, const struct cs_recording
 	return !probes->misses && probes->dark * TOLERANCE < probes->hits;
 }
 
-void cs_tally__add(struct cs_tally *tally, const struct cs_clock *clock,
+void cs_tally__add(struct cs_tally *tally, const struct cs_recording *rec,
 		   const struct cs_anchors *anchors)
 {
 	size_t misses = 0;
 
 	etm_array__for_each(&anchors->list, anchor)
-		misses += !encloses(clock, anchor->before,
+		misses += !encloses(&rec->clock, anchor->before,
 				    (struct cs_span){ anchor->until, anchor->by }, anchor->after);
 	tally->hits += anchors->list.nr - misses;
 	tally->misses += misses;
-	if (misses > 1 + anchors->list.nr / FIT_TOLERANCE)
+	/* Amid a strobe's gaps, many a sample is paired with a like visit beside its own. */
+	if (!rec->flickers && misses > 1 + anchors->list.nr / FIT_TOLERANCE)
 		tally->refutes += misses;
 }
 

@@ -29,7 +29,7 @@ struct cs_tally cs_check__probe(struct cs_evidence *evidence);
 bool cs_tally__is_clean(const struct cs_tally *probes, const struct cs_recording *rec);
 
 /* Add how the conversion fares with the @anchors of one counter. They alone can refute it. */
-void cs_tally__add(struct cs_tally *tally, const struct cs_clock *clock,
+void cs_tally__add(struct cs_tally *tally, const struct cs_recording *rec,
 		   const struct cs_anchors *anchors);
 
 /* The verdict of the @probes, of the anchors of a @fit, and of an audit of the @records. */

@@ -10,34 +10,40 @@
 /* A strobe shows everywhere, so about this much is scanned, from all over the trace. */
 #define SURVEY_BYTES	(256 * 1024)
 
-/* A sink can lose the last bytes before a stop. It does not at so many stops, nor at one in so few. */
-#define MIN_EARLY_STOPS	3
+/* Damage can feign a sign, but not so many. A sink may lose its last bytes, at one stop in so many. */
+#define MIN_SIGNS	3
 #define EARLY_SHARE	64
 
 /**
  * struct signs - what a survey has seen.
  * @restarted: user code went on after a Trace On, with no exception before it.
+ * @midway: how often kernel code did, at no vector and with no sync point.
  * @stops: the chunks at whose end the driver stopped the unit.
  * @early: those of them that end in user code, where no driver runs.
  */
 struct signs {
 	bool restarted;
+	size_t midway;
 	size_t stops, early;
 };
 
-/* User code leaves the trace only by an exception. Kernel code can in ways that a scan misses. */
 static void scan_chunk(struct signs *signs, struct etm_scan *scan, bool stops)
 {
-	bool user = false, running = false;
+	bool user = false, running = false, begun = false;
 	struct etm_sign sign;
 
 	while (etm_scan__next(scan, &sign)) {
 		running |= user && sign.ran;
-		signs->restarted |= sign.type == ETM_SIGN_TRACE_ON && running;
-		if (sign.type == ETM_SIGN_CONTEXT)
+		if (sign.type == ETM_SIGN_TRACE_ON) {
+			signs->restarted |= running;
+			signs->midway += begun && etm_scan__resumes_midway(scan);
+		} else if (sign.type == ETM_SIGN_CONTEXT) {
 			user = !sign.context.el;
-		if (sign.type == ETM_SIGN_EXCEPTION || sign.type == ETM_SIGN_OVERFLOW)
+			begun = true;
+		} else if (sign.type == ETM_SIGN_EXCEPTION || sign.type == ETM_SIGN_OVERFLOW) {
 			user = running = false;
+			begun &= sign.type != ETM_SIGN_OVERFLOW;
+		}
 	}
 	signs->stops += stops;
 	signs->early += stops && !scan->damaged && user && (running || sign.ran);
@@ -84,9 +90,9 @@ int cs_flicker__look(struct cs_recording *rec)
 		at -= min(at, stream->chunks.nr);
 	}
 	cs_reader__exit(&reader);
-	pr_debug(CS_PREFIX "Of %zu stops of the trace that were scanned, %zu are in user code.\n",
-		 signs.stops, signs.early);
-	rec->flickers = signs.restarted ||
-			signs.early >= max_t(size_t, MIN_EARLY_STOPS, signs.stops / EARLY_SHARE);
+	rec->flickers = signs.restarted || signs.midway >= MIN_SIGNS ||
+			signs.early >= max_t(size_t, MIN_SIGNS, signs.stops / EARLY_SHARE);
+	if (rec->flickers)
+		pr_debug(CS_PREFIX "The trace is strobed or filtered, though the file does not say so.\n");
 	return err;
 }

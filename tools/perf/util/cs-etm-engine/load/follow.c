@@ -283,7 +283,9 @@ static bool passes_audit(struct follower *follower, const struct cs_timeline *ti
 
 		if (!holds(standing))
 			continue;
-		widen(standing, feed, timeline);
+		/* Amid a strobe's gaps no witness is ever missed, so nothing would say otherwise. */
+		if (!follower->evidence->rec->flickers)
+			widen(standing, feed, timeline);
 		cs_audit__run(follower->evidence, feed, standing->first, standing->last + 1,
 			      timeline, &tally);
 		if (!cs_audit__is_passed(&tally)) {

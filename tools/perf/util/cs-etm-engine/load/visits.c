@@ -18,6 +18,7 @@
  * @ended: the first that is not known to have ended.
  * @in_handler: there has been an exception, and no sign of its end.
  * @at_exception: the last sign was of that exception.
+ * @midway: a strobe has come on in the kernel, and there has been no exception since.
  */
 struct reading {
 	struct cs_feed *feed;
@@ -28,6 +29,7 @@ struct reading {
 	size_t open, ended;
 	bool in_handler;
 	bool at_exception;
+	bool midway;
 };
 
 /* An AUX record names one thread, but a shared sink can have kept another's turn as well. */
@@ -75,15 +77,18 @@ static int read_exception(struct reading *reading, const struct cs_evidence *evi
 	struct cs_feed *feed = reading->feed;
 	const struct cs_visit *last = etm_array__last(&feed->visits);
 	bool user = reading->begun ? !sign->context.el : evidence->rec->scope == CS_SCOPE_USER;
+	/* It may have been pending through an interrupt that the strobe hid, at the same address. */
+	bool repeats = reading->midway && is_interrupt(sign->exception);
 
 	/* The return to kernel code leaves no sign, but it precedes the next interrupt. */
 	if (user || (last && !last->user && is_interrupt(sign->exception)))
 		end_visits(reading);
 	reading->in_handler = true;
-	reading->at_exception = reading->own;
+	reading->at_exception = reading->own && !repeats;
+	reading->midway = false;
 	return !reading->own ? 0 : etm_array__add(&feed->visits, (struct cs_visit){
 		.address = sign->address,
-		.before = reading->latest,
+		.before = repeats ? 0 : reading->latest,
 		.tid = thread_of(evidence, &feed->cpu->stream.chunks.at[chunk], sign),
 		.chunk = chunk,
 		.index = feed->visits.nr - reading->leaf->first,
@@ -116,6 +121,8 @@ static int read_chunk(struct reading *reading, struct cs_evidence *evidence, siz
 	while (!err && (reading->own || reading->open < feed->visits.nr) &&
 	       etm_scan__next(&scan, &sign)) {
 		reading->at_exception &= !sign.ran;
+		reading->midway |= rec->flickers && sign.type == ETM_SIGN_TRACE_ON &&
+				   etm_scan__resumes_midway(&scan);
 		if (sign.type == ETM_SIGN_TIMESTAMP) {
 			read_stamp(reading, cs_dial__unwrap(&feed->dials[at], sign.ticks));
 		} else if (sign.type == ETM_SIGN_EXCEPTION) {
