@@ -372,7 +372,7 @@ bool cs_seed__acquire(struct cs_seed *seed, struct cs_evidence *evidence, struct
 	struct window window = { .feed = feed };
 
 	for (size_t place = 0, at = first; place < PLACES && at < end && !session_done(); place++) {
-		u64 allowed = min(*effort, (u64)WINDOW_EFFORT);
+		u64 allowed = min_t(u64, *effort, WINDOW_EFFORT);
 		bool found;
 
 		window.effort = allowed;

@@ -148,6 +148,7 @@ void cs_evidence__exit(struct cs_evidence *evidence)
 		free(feed->dials);
 		free(feed->leaves);
 		etm_array__free(&feed->visits);
+		etm_array__free(&feed->windows);
 		cs_coverage__exit(&feed->toggles);
 		etm_array__free(&feed->switches);
 	}

@@ -38,6 +38,8 @@ struct cs_visit {
  * @last: its last timestamp, or 0.
  * @first: its part of the feed's visits...
  * @end: ...and where that ends.
+ * @first_window: likewise its windows...
+ * @end_window: ...and where they end.
  * @entry: who ran user code at its start, or -1 if not named, or 0 for nobody...
  * @exit: ...and at its end.
  * @scanned: the rest is filled in.
@@ -46,6 +48,7 @@ struct cs_visit {
 struct cs_leaf {
 	u64 last;
 	u32 first, end;
+	u32 first_window, end_window;
 	pid_t entry, exit;
 	bool scanned;
 	bool broken;
@@ -58,6 +61,7 @@ struct cs_leaf {
  * @dials: one for each. Their keys never fall.
  * @leaves: likewise.
  * @visits: of the chunks that have been scanned. They move as more are.
+ * @windows: if it flickers, the ticks during which those show any exception that had a sample.
  * @step: every difference between its timestamps, so far, is a multiple of this.
  * @toggles: its starts, pauses, resumes and lost records, by enum cs_times.
  * @switches: once they are gathered, its own in order of time; none if any may be missing.
@@ -68,6 +72,7 @@ struct cs_feed {
 	struct cs_dial *dials;
 	struct cs_leaf *leaves;
 	DECLARE_ETM_ARRAY(visits, struct cs_visit);
+	DECLARE_ETM_ARRAY(windows, struct cs_span);
 	u64 step;
 	struct cs_coverage toggles;
 	DECLARE_ETM_ARRAY(switches, struct cs_switch);

@@ -283,7 +283,7 @@ static bool passes_audit(struct follower *follower, const struct cs_timeline *ti
 
 		if (!holds(standing))
 			continue;
-		/* Amid a strobe's gaps no witness is ever missed, so nothing would say otherwise. */
+		/* Amid a strobe's gaps a witness is seldom missed, so little would say otherwise. */
 		if (!follower->evidence->rec->flickers)
 			widen(standing, feed, timeline);
 		cs_audit__run(follower->evidence, feed, standing->first, standing->last + 1,

@@ -96,6 +96,16 @@ static bool shows_all(const struct cs_feed *feed, size_t first, size_t end, stru
 	return true;
 }
 
+/* Likewise for trace that flickers, where a stop or a start may be anywhere. */
+static bool in_window(const struct cs_feed *feed, size_t chunk, struct cs_span ticks)
+{
+	const struct cs_leaf *leaf = &feed->leaves[chunk];
+	const struct cs_span *windows = feed->windows.at;
+	size_t at = etm_bisect(i, leaf->first_window, leaf->end_window, windows[i].to <= ticks.to);
+
+	return at < leaf->end_window && windows[at].from + feed->step < ticks.from;
+}
+
 /* Whether the chunks from @first until @end show thread @tid in user code at @ticks. */
 static bool shows_thread(const struct cs_feed *feed, size_t first, size_t end, pid_t tid,
 			 struct cs_span ticks)
@@ -148,7 +158,8 @@ enum cs_finding cs_feed__probe(struct cs_feed *feed, struct cs_evidence *evidenc
 	if (end < feed->nr && (!hit || !chunks[end].prompt))
 		hit = search_leaf(feed, evidence, end, witness, ticks, hit, found);
 
-	lit = !evidence->rec->flickers && shows_all(feed, first, end, ticks) &&
+	lit = (evidence->rec->flickers ? !hit && witness->interrupt && in_window(feed, first, ticks) :
+					 shows_all(feed, first, end, ticks)) &&
 	      cs_feed__state(feed, evidence, witness->time) == CS_UNIT_ON &&
 	      (witness->interrupt || first - start < CS_MAX_VISIT_CHUNKS);
 

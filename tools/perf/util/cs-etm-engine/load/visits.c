@@ -19,6 +19,7 @@
  * @in_handler: there has been an exception, and no sign of its end.
  * @at_exception: the last sign was of that exception.
  * @midway: a strobe has come on in the kernel, and there has been no exception since.
+ * @window: whether one may be opened at the next timestamp, or is open.
  */
 struct reading {
 	struct cs_feed *feed;
@@ -30,6 +31,7 @@ struct reading {
 	bool in_handler;
 	bool at_exception;
 	bool midway;
+	enum { WINDOW_SHUT, WINDOW_DUE, WINDOW_OPEN } window;
 };
 
 /* An AUX record names one thread, but a shared sink can have kept another's turn as well. */
@@ -97,6 +99,27 @@ static int read_exception(struct reading *reading, const struct cs_evidence *evi
 	});
 }
 
+/* A window opens once no handler can be under way that began in the dark, and lasts to a restart. */
+static int read_window(struct reading *reading, const struct etm_sign *sign)
+{
+	struct cs_feed *feed = reading->feed;
+
+	if (sign->type == ETM_SIGN_TRACE_ON || sign->type == ETM_SIGN_OVERFLOW) {
+		reading->window = WINDOW_SHUT;
+	} else if (sign->type != ETM_SIGN_TIMESTAMP) {
+		if (reading->window == WINDOW_SHUT &&
+		    (sign->type == ETM_SIGN_EXCEPTION || !sign->context.el))
+			reading->window = WINDOW_DUE;
+	} else if (reading->window == WINDOW_OPEN) {
+		etm_array__last(&feed->windows)->to = reading->latest;
+	} else if (reading->window == WINDOW_DUE && reading->leaf->last) {
+		reading->window = WINDOW_OPEN;
+		return etm_array__add(&feed->windows,
+				      (struct cs_span){ reading->latest, reading->latest });
+	}
+	return 0;
+}
+
 static int read_chunk(struct reading *reading, struct cs_evidence *evidence, size_t at)
 {
 	struct cs_feed *feed = reading->feed;
@@ -140,6 +163,8 @@ static int read_chunk(struct reading *reading, struct cs_evidence *evidence, siz
 		} else {
 			broken |= sign.type == ETM_SIGN_OVERFLOW;
 		}
+		if (!err && rec->flickers && reading->own)
+			err = read_window(reading, &sign);
 	}
 	if (reading->own) {
 		reading->leaf->broken = broken || scan.damaged;
@@ -168,11 +193,13 @@ const struct cs_leaf *cs_feed__leaf(struct cs_feed *feed, struct cs_evidence *ev
 
 	leaf->scanned = true;
 	leaf->first = feed->visits.nr;
+	leaf->first_window = feed->windows.nr;
 	do {
 		evidence->err = read_chunk(&reading, evidence, chunk);
 		reading.own = false;
 	} while (!evidence->err && reading.open < feed->visits.nr && ++chunk < end);
 	leaf->end = feed->visits.nr;
+	leaf->end_window = feed->windows.nr;
 	return leaf;
 }
 
