@@ -41,6 +41,12 @@ pgo_check() {
 	"$@"
 }
 
+# The pre-inliner keeps only the contexts that it would inline, which a few samples can change.
+check_contexts() {
+	llvm-profgen --binary app --perfscript app.txt --output app.prof --csspgo-preinliner=0
+	check_sample_profile context
+}
+
 # pgo_recipe NAME HEADING CHECK
 pgo_recipe() {
 	recipe "$1" "abridge-kallsyms; eval \"\$(grep '^perf record' commands)\"" \
@@ -48,7 +54,7 @@ pgo_recipe() {
 }
 
 pgo_recipe pgo-flat "A flat profile" "check_sample_profile flat"
-pgo_recipe pgo-context "A context-sensitive profile" "check_sample_profile context"
-pgo_recipe pgo-trace-context "Contexts without frame pointers" "check_sample_profile context"
+pgo_recipe pgo-context "A context-sensitive profile" check_contexts
+pgo_recipe pgo-trace-context "Contexts without frame pointers" check_contexts
 pgo_recipe pgo-bolt "Reordering a binary" check_bolt
 pgo_recipe pgo-autofdo create_llvm_prof "check_sample_profile flat"
