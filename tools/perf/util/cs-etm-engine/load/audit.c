@@ -6,6 +6,9 @@
 /* Beyond those that have been scanned already, this many of a CPU's chunks are. */
 #define MIN_SCANS	16
 
+/* A glance takes in at most this many of a CPU's AUX records. */
+#define GLANCE_RECORDS	32
+
 struct audit {
 	struct cs_evidence *evidence;
 	struct cs_feed *feed;
@@ -80,4 +83,22 @@ void cs_audit__run(struct cs_evidence *evidence, struct cs_feed *feed, size_t fi
 		for (size_t i = leaf->first; feed->switches.nr && i < leaf->end; i++)
 			try_switches(&audit, &feed->visits.at[i]);
 	}
+}
+
+/* An error shows first in the chunks next to a record. */
+bool cs_audit__glance(struct cs_evidence *evidence, struct cs_feed *feed)
+{
+	struct cs_tally tally = {};
+	struct audit audit = { evidence, feed, NULL, &tally };
+
+	for (size_t at = 0; at < feed->nr; at += feed->nr / GLANCE_RECORDS + 1) {
+		size_t end = cs_feed__segment_end(feed, at);
+
+		if (cs_feed__is_keyed(feed, end - 1))
+			try_records(&audit, end - 1, feed->dials[end - 1].key);
+		if (end < feed->nr && cs_feed__is_keyed(feed, end))
+			try_records(&audit, end, feed->dials[end].key);
+		at = end - 1;
+	}
+	return !tally.misses;
 }

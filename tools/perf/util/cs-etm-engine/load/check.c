@@ -216,7 +216,7 @@ bool cs_check__believes(const struct cs_tally *probes, const struct cs_tally *fi
 			const struct cs_tally *records)
 {
 	/* Damage to one timestamp can do that once. */
-	if (probes->refutes > 1 || fit->refutes || !cs_audit__is_passed(records))
+	if (probes->refutes > 1 || fit->refutes || records->refutes || !cs_audit__is_passed(records))
 		return false;
 	if (fit->hits + fit->misses)
 		return fit->misses <= max_t(size_t, 1, fit->hits / TOLERANCE);

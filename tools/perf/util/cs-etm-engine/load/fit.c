@@ -110,6 +110,20 @@ static void forget_timelines(struct cs_evidence *evidence)
 	clock->timelines.nr = 0;
 }
 
+/* One CPU can refute it, however many others bear it out. */
+static void audit_conversion(struct cs_evidence *evidence, struct cs_tally *records)
+{
+	etm_array__for_each(&evidence->feeds, feed) {
+		struct cs_tally own = {};
+
+		cs_audit__run(evidence, feed, 0, feed->nr, NULL, &own);
+		records->hits += own.hits;
+		records->misses += own.misses;
+		if (own.misses > 1 && !cs_audit__is_passed(&own))
+			records->refutes += own.misses;
+	}
+}
+
 /* A sample that is not found may be in a gap. One that is found elsewhere is evidence. */
 static int judge_conversion(struct cs_evidence *evidence)
 {
@@ -119,16 +133,17 @@ static int judge_conversion(struct cs_evidence *evidence)
 		.reach = TRIAL_CHUNKS,
 	};
 	struct cs_tally probes = cs_check__probe(evidence), records = {};
-	bool any_address = false;
+	bool any_address = false, clean = cs_tally__is_clean(&probes, evidence->rec);
 	int err = evidence->err;
 
 	etm_array__for_each(&evidence->witnesses->list, witness)
 		any_address |= !!witness->address;
-	if (!err && (!any_address || !cs_tally__is_clean(&probes, evidence->rec))) {
+	etm_array__for_each(&evidence->feeds, feed)
+		clean &= cs_audit__glance(evidence, feed);
+	if (!err && (!any_address || !clean)) {
 		err = fit_feeds(&trial);
 		forget_timelines(evidence);
-		etm_array__for_each(&evidence->feeds, feed)
-			cs_audit__run(evidence, feed, 0, feed->nr, NULL, &records);
+		audit_conversion(evidence, &records);
 		err = err ?: evidence->err;
 	}
 	/* With no addresses a hit may be chance, and so excuses nothing but a gap. */
