@@ -107,7 +107,7 @@ int cs_aux_anchors__fit(struct cs_aux_anchors *aux, struct cs_recording *rec)
 		anchor->after += anchor->after ? aux->step : 0;
 
 	if (clock->converts) {
-		cs_tally__add(&tally, rec, &aux->anchors);
+		cs_tally__add(&tally, clock, &aux->anchors);
 		cs_check__judge(clock, &none, &tally, &none);
 	}
 	if (clock->converts || clock->kind == CS_CLOCK_NONE)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
 #include <linux/kernel.h>
 
 #include "audit.h"
@@ -14,6 +15,10 @@
 
 /* Fewer still of a fit's anchors, which were found in the trace. One may be a chance pair. */
 #define FIT_TOLERANCE	256
+
+/* Up to one in this many only widen the brackets, by so many times the worst excess. */
+#define SLACK_SHARE	8
+#define SLACK_FACTOR	3
 
 /* Each CPU is also probed at its so many most telling witnesses, of those that are looked at. */
 #define NR_TELLING	3
@@ -197,19 +202,36 @@ bool cs_tally__is_clean(const struct cs_tally *probes, const struct cs_recording
 	return !probes->misses && probes->dark * TOLERANCE < probes->hits;
 }
 
-void cs_tally__add(struct cs_tally *tally, const struct cs_recording *rec,
+/* By how many nanoseconds the conversion fails to pass @anchor, or 0. */
+static u64 excess(const struct cs_clock *clock, const struct cs_anchor *anchor)
+{
+	u64 late = anchor->before ? cs_clock__convert(clock, anchor->before).from : 0;
+	u64 early = anchor->after ? cs_clock__convert(clock, anchor->after).to : CS_TIME_MAX;
+
+	return max(late - min(late, anchor->by), anchor->until - min(early, anchor->until));
+}
+
+/*
+ * A few anchors that it fails may show a small error. Or they are samples from a gap, paired
+ * with a like visit beside it, and then it is the fit that is wrong. Slack serves for both.
+ */
+void cs_tally__add(struct cs_tally *tally, const struct cs_clock *clock,
 		   const struct cs_anchors *anchors)
 {
-	size_t misses = 0;
+	size_t nr = anchors->list.nr, misses = 0;
+	u64 worst = 0;
 
-	etm_array__for_each(&anchors->list, anchor)
-		misses += !encloses(&rec->clock, anchor->before,
-				    (struct cs_span){ anchor->until, anchor->by }, anchor->after);
-	tally->hits += anchors->list.nr - misses;
-	tally->misses += misses;
-	/* Amid a strobe's gaps, many a sample is paired with a like visit beside its own. */
-	if (!rec->flickers && misses > 1 + anchors->list.nr / FIT_TOLERANCE)
+	etm_array__for_each(&anchors->list, anchor) {
+		u64 by = excess(clock, anchor);
+
+		misses += !!by;
+		worst = max(worst, by);
+	}
+	tally->hits += nr - misses;
+	if (misses > max_t(size_t, 1, nr / SLACK_SHARE))
 		tally->refutes += misses;
+	else if (misses > 1 + nr / FIT_TOLERANCE)
+		tally->slack = max(tally->slack, SLACK_FACTOR * min_t(u64, worst, UINT32_MAX));
 }
 
 bool cs_check__believes(const struct cs_tally *probes, const struct cs_tally *fit,
@@ -227,7 +249,10 @@ void cs_check__judge(struct cs_clock *clock, const struct cs_tally *probes,
 		     const struct cs_tally *fit, const struct cs_tally *records)
 {
 	clock->converts = cs_check__believes(probes, fit, records);
+	clock->slack = fit->slack;
 	pr_debug(CS_PREFIX "The file's conversion of timestamps is %s: %zu samples bear it out, and %zu contradict it.\n",
 		 clock->converts ? "used" : "off", probes->hits + fit->hits,
-		 probes->misses + probes->refutes + fit->misses + records->misses);
+		 probes->misses + probes->refutes + fit->refutes + records->misses);
+	if (clock->converts && clock->slack)
+		pr_debug(CS_PREFIX "A few more leave it in doubt by %" PRIu64 " ns.\n", clock->slack);
 }

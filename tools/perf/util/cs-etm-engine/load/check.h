@@ -14,9 +14,11 @@
  * @misses: contradicts it unless there is a gap that nothing shows,
  * @refutes: contradicts it whatever the gaps,
  * @dark: and does none of those.
+ * @slack: the nanoseconds by which it may be off, if it is used.
  */
 struct cs_tally {
 	size_t hits, misses, refutes, dark;
+	u64 slack;
 };
 
 /*
@@ -29,7 +31,7 @@ struct cs_tally cs_check__probe(struct cs_evidence *evidence);
 bool cs_tally__is_clean(const struct cs_tally *probes, const struct cs_recording *rec);
 
 /* Add how the conversion fares with the @anchors of one counter. They alone can refute it. */
-void cs_tally__add(struct cs_tally *tally, const struct cs_recording *rec,
+void cs_tally__add(struct cs_tally *tally, const struct cs_clock *clock,
 		   const struct cs_anchors *anchors);
 
 /* The verdict of the @probes, of the anchors of a @fit, and of an audit of the @records. */

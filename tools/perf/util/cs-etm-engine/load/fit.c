@@ -51,7 +51,7 @@ static int grow(struct fit *fit, const struct cs_seed *seed)
 	scnprintf(name, sizeof(name), "CPU %d", seed->feed->cpu->nr);
 	timeline = seed->feed->dials[(seed->first + seed->last) / 2].timeline;
 	if (!err && timeline && clock->converts)
-		cs_tally__add(&fit->tally, fit->evidence->rec, &anchors);
+		cs_tally__add(&fit->tally, clock, &anchors);
 	else if (!err && timeline)
 		cs_timeline__describe(timeline, name, anchors.list.nr);
 	etm_array__free(&anchors.list);

@@ -63,7 +63,7 @@ struct cs_span cs_clock__convert(const struct cs_clock *clock, u64 ticks)
 	struct perf_tsc_conversion conversion = clock->conversion;
 	u64 time = tsc_to_perf_time(ticks, &conversion);
 
-	return (struct cs_span){ time, time + clock->error };
+	return (struct cs_span){ time - min(time, clock->slack), time + clock->error + clock->slack };
 }
 
 static const struct cs_dial *dial_of(const struct cs_clock *clock, const struct cs_chunk *chunk)
@@ -106,7 +106,7 @@ u64 cs_clock__order(const struct cs_clock *clock, const struct cs_chunk *chunk, 
 	if (clock->kind != CS_CLOCK_PERF || !ticks)
 		return clock->kind == CS_CLOCK_NONE ? 0 : cs_dial__unwrap(chunk->dial, ticks);
 	if (clock->converts)
-		return cs_clock__convert(clock, ticks).from;
+		return cs_clock__convert(clock, ticks).from + clock->slack;
 	return dial_of(clock, chunk)->timeline ? cs_span__middle(look_up(clock, chunk, ticks)) : 0;
 }
 

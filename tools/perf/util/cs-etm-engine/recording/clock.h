@@ -55,6 +55,7 @@ struct cs_dial {
  * @fitted: every chunk has one.
  * @conversion: from ticks to perf's time.
  * @error: what to add to a converted timestamp to be sure of a later time.
+ * @slack: how far it may be off either way, if a few samples say so.
  * @of_samples: the dial of the chunks inside samples.
  * @doubts: the times of samples that neither a timeline nor their order ties to the trace.
  * @timelines: those that the dials point to.
@@ -67,6 +68,7 @@ struct cs_clock {
 	bool fitted;
 	struct perf_tsc_conversion conversion;
 	u64 error;
+	u64 slack;
 	struct cs_dial of_samples;
 	struct cs_timeset doubts;
 	DECLARE_ETM_ARRAY(timelines, struct cs_timeline *);
