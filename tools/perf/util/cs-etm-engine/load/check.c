@@ -27,11 +27,22 @@
 /* A sample that is missed, and found at most this many nanoseconds away, is in no gap. */
 #define NEAR_NS		10000
 
-/* Whether the timestamps @before and @after are, by the conversion, on each side of @when. */
-static bool encloses(const struct cs_clock *clock, u64 before, struct cs_span when, u64 after)
+/* By how many nanoseconds the conversion fails to pass @anchor, or 0. */
+static u64 excess(const struct cs_clock *clock, const struct cs_anchor *anchor)
 {
-	return (!before || cs_clock__convert(clock, before).from <= when.to) &&
-	       (!after || cs_clock__convert(clock, after).to >= when.from);
+	u64 late = anchor->before ? cs_clock__convert(clock, anchor->before).from : 0;
+	u64 early = anchor->after ? cs_clock__convert(clock, anchor->after).to : CS_TIME_MAX;
+
+	return max(late - min(late, anchor->by), anchor->until - min(early, anchor->until));
+}
+
+/* One stray sample may be all that an error shows, if that is small beside the @visit's bracket. */
+static u64 hidden_error(const struct cs_clock *clock, const struct cs_visit *visit)
+{
+	if (!visit->before || !visit->after)
+		return NEAR_NS;
+	return min_t(u64, NEAR_NS, cs_clock__convert(clock, visit->after).to -
+				   cs_clock__convert(clock, visit->before).from);
 }
 
 static u64 ticks_at(const struct cs_clock *clock, u64 time)
@@ -42,17 +53,16 @@ static u64 ticks_at(const struct cs_clock *clock, u64 time)
 }
 
 static bool is_near(struct cs_feed *feed, struct cs_evidence *evidence,
-		    const struct cs_witness *witness)
+		    const struct cs_witness *witness, struct cs_visit *visit)
 {
 	const struct cs_clock *clock = &evidence->rec->clock;
 	struct cs_span ticks = {
 		ticks_at(clock, cs_sum(witness->time, -NEAR_NS)),
 		ticks_at(clock, cs_sum(witness->time, NEAR_NS)),
 	};
-	struct cs_visit visit;
 
 	return witness->address &&
-	       cs_finding__is_hit(cs_feed__probe(feed, evidence, witness, ticks, &visit));
+	       cs_finding__is_hit(cs_feed__probe(feed, evidence, witness, ticks, visit));
 }
 
 static void probe(struct cs_evidence *evidence, const struct cs_witness *witness,
@@ -72,15 +82,17 @@ static void probe(struct cs_evidence *evidence, const struct cs_witness *witness
 					 (struct cs_span){ ticks, ticks + 1 }, &visit);
 		/* A probe allows a step of the counter either way. The placer does not. */
 		if (cs_finding__is_hit(finding) &&
-		    encloses(clock, visit.before, (struct cs_span){ time, time }, visit.after)) {
+		    !excess(clock, &(struct cs_anchor){ visit.before, time, visit.after, time })) {
 			count = &tally->hits;
 			break;
 		}
 		if (finding == CS_FINDING_SURE_HIT ||
-		    (finding == CS_FINDING_MISS && is_near(feed, evidence, witness)))
+		    (finding == CS_FINDING_MISS && is_near(feed, evidence, witness, &visit))) {
 			count = &tally->refutes;
-		else if (finding == CS_FINDING_MISS && count != &tally->refutes)
+			tally->slack = max(tally->slack, hidden_error(clock, &visit));
+		} else if (finding == CS_FINDING_MISS && count != &tally->refutes) {
 			count = &tally->misses;
+		}
 		count = count ?: &tally->dark;
 	}
 	if (count)
@@ -174,6 +186,7 @@ static void probe_telling(struct cs_evidence *evidence, struct cs_tally *tally)
 	}
 	/* They are no fair sample: gaps too lie beside the first timestamp of a chunk. */
 	tally->refutes += found.refutes;
+	tally->slack = max(tally->slack, found.slack);
 	free(sides);
 }
 
@@ -200,15 +213,6 @@ bool cs_tally__is_clean(const struct cs_tally *probes, const struct cs_recording
 	if (rec->pausing || rec->flickers)
 		return probes->hits && !probes->misses && !probes->dark;
 	return !probes->misses && probes->dark * TOLERANCE < probes->hits;
-}
-
-/* By how many nanoseconds the conversion fails to pass @anchor, or 0. */
-static u64 excess(const struct cs_clock *clock, const struct cs_anchor *anchor)
-{
-	u64 late = anchor->before ? cs_clock__convert(clock, anchor->before).from : 0;
-	u64 early = anchor->after ? cs_clock__convert(clock, anchor->after).to : CS_TIME_MAX;
-
-	return max(late - min(late, anchor->by), anchor->until - min(early, anchor->until));
 }
 
 /*
@@ -249,7 +253,7 @@ void cs_check__judge(struct cs_clock *clock, const struct cs_tally *probes,
 		     const struct cs_tally *fit, const struct cs_tally *records)
 {
 	clock->converts = cs_check__believes(probes, fit, records);
-	clock->slack = fit->slack;
+	clock->slack = max(probes->slack, fit->slack);
 	pr_debug(CS_PREFIX "The file's conversion of timestamps is %s: %zu samples bear it out, and %zu contradict it.\n",
 		 clock->converts ? "used" : "off", probes->hits + fit->hits,
 		 probes->misses + probes->refutes + fit->refutes + records->misses);
