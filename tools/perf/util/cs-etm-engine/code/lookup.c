@@ -13,7 +13,7 @@ static const char ambiguous[] =
 	"  Record with cs_etm/timestamp=1/.\n";
 static const char outdated[] =
 	"is not what it had mapped before records were lost. Branches there are left out.\n"
-	"  Record with a larger buffer (-m).\n";
+	"  Record with a larger buffer (-m), and for --control with this version of perf.\n";
 static const char unmapped[] = "Branches there are left out.\n";
 
 void cs_code__init(struct cs_code *code, struct cs_recording *rec)

@@ -26,25 +26,23 @@ void cs_trust__exit(struct cs_trust *trust)
 	etm_array__free(&trust->accused);
 }
 
-/* The last loss to begin by the start of @when, or else the first during it, since @born. */
-static const struct cs_span *loss_since(const struct cs_trust *trust, u64 born,
-					struct cs_span when)
+/*
+ * The first loss since @born, if it began by @time. Wrong code can pass for a while, so a
+ * contradiction does not tell which of several losses made it so.
+ */
+static const struct cs_span *loss_since(const struct cs_trust *trust, u64 born, u64 time)
 {
-	/* A thread's records go to the buffer of whichever CPU it is on. */
-	const struct cs_timeset *set = &trust->rec->anywhere.sets[CS_TIMES_LOST_RECORDS];
+	const struct cs_timeset *set = &trust->rec->unrecorded;
 	const struct cs_span *losses = set->list.at;
 	size_t nr = set->list.nr, first = etm_bisect(i, 0, nr, losses[i].to < born);
-	size_t begun = etm_bisect(i, first, nr, losses[i].from <= when.from);
 
-	if (begun > first)
-		return &losses[begun - 1];
-	return first < nr && losses[first].from <= when.to ? &losses[first] : NULL;
+	return first < nr && losses[first].from <= time ? &losses[first] : NULL;
 }
 
 static const struct cs_span *loss_for(const struct cs_trust *trust,
 				      const struct cs_request *request)
 {
-	return request->mapping ? loss_since(trust, request->mapping->born, request->when) : NULL;
+	return request->mapping ? loss_since(trust, request->mapping->born, request->when.to) : NULL;
 }
 
 bool cs_trust__doubts(const struct cs_trust *trust, const struct cs_request *request)

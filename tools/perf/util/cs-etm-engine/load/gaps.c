@@ -330,5 +330,11 @@ int cs_gaps__find(struct cs_recording *rec, const struct cs_sideband *sideband)
 	free(aux);
 	cs_timeset__seal(&rec->disabled);
 	cs_coverage__seal(&rec->anywhere);
+
+	/* A thread's records go to any CPU's buffer. An earlier perf disabled them with the trace. */
+	err = err ?: cs_timeset__add_all(&rec->unrecorded, &rec->anywhere.sets[CS_TIMES_LOST_RECORDS]);
+	if (!err && sideband->toggled && !sideband->marks.nr)
+		err = cs_timeset__add_all(&rec->unrecorded, &rec->disabled);
+	cs_timeset__seal(&rec->unrecorded);
 	return err;
 }

@@ -49,6 +49,7 @@ void cs_recording__exit(struct cs_recording *rec)
 		etm_array__free(&rec->lanes[i].extents);
 	cs_coverage__exit(&rec->anywhere);
 	cs_timeset__exit(&rec->disabled);
+	cs_timeset__exit(&rec->unrecorded);
 	cs_clock__exit(&rec->clock);
 	cs_threads__exit(&rec->threads);
 	cs_text__exit(&rec->text);

@@ -88,6 +88,7 @@ struct cs_cpu {
  * @text: the kernel's code, and the vDSO.
  * @anywhere: the coverage of all the CPUs together.
  * @disabled: when the events may have been disabled.
+ * @unrecorded: when records of mappings may be missing.
  * @lanes: where the streams' bytes are in the file.
  */
 struct cs_recording {
@@ -117,6 +118,7 @@ struct cs_recording {
 	struct cs_text text;
 	struct cs_coverage anywhere;
 	struct cs_timeset disabled;
+	struct cs_timeset unrecorded;
 	struct cs_lane lanes[ETM_NR_IDS];
 };
 
