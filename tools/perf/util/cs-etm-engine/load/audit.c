@@ -6,8 +6,9 @@
 /* Beyond those that have been scanned already, this many of a CPU's chunks are. */
 #define MIN_SCANS	16
 
-/* A glance takes in at most this many of a CPU's AUX records. */
+/* A glance takes in at most this many of a CPU's AUX records, and scans before so many. */
 #define GLANCE_RECORDS	32
+#define GLANCE_SCANS	2
 
 struct audit {
 	struct cs_evidence *evidence;
@@ -90,12 +91,14 @@ bool cs_audit__glance(struct cs_evidence *evidence, struct cs_feed *feed)
 {
 	struct cs_tally tally = {};
 	struct audit audit = { evidence, feed, NULL, &tally };
+	size_t scans = 0;
 
-	for (size_t at = 0; at < feed->nr; at += feed->nr / GLANCE_RECORDS + 1) {
+	for (size_t at = 0; at < feed->nr; at += feed->nr / GLANCE_RECORDS + 1, scans++) {
 		size_t end = cs_feed__segment_end(feed, at);
+		u64 last = scans < GLANCE_SCANS ? cs_feed__leaf(feed, evidence, end - 1)->last : 0;
 
 		if (cs_feed__is_keyed(feed, end - 1))
-			try_records(&audit, end - 1, feed->dials[end - 1].key);
+			try_records(&audit, end - 1, max(last, feed->dials[end - 1].key));
 		if (end < feed->nr && cs_feed__is_keyed(feed, end))
 			try_records(&audit, end, feed->dials[end].key);
 		at = end - 1;

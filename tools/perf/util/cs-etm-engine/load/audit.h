@@ -16,7 +16,7 @@
 void cs_audit__run(struct cs_evidence *evidence, struct cs_feed *feed, size_t first, size_t end,
 		   const struct cs_timeline *timeline, struct cs_tally *tally);
 
-/* Whether the conversion puts some of those chunks within their records. It reads no trace. */
+/* Whether the conversion puts some of those chunks within their records. It reads little trace. */
 bool cs_audit__glance(struct cs_evidence *evidence, struct cs_feed *feed);
 
 /* A right clock fails only where a timestamp is damaged. */

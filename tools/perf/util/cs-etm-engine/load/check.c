@@ -173,10 +173,12 @@ static void probe_telling(struct cs_evidence *evidence, struct cs_tally *tally)
 		u64 ticks = ticks_at(&evidence->rec->clock, witness->time);
 		size_t next = etm_bisect(i, 0, feed->nr, feed->dials[i].key <= ticks);
 
-		if (!witness->address || witness->cpu == -1 || !next || next == feed->nr)
+		if (!witness->address || witness->cpu == -1)
 			continue;
-		rank(&sides[2 * witness->cpu], witness, ticks - feed->dials[next - 1].key);
-		rank(&sides[2 * witness->cpu + 1], witness, feed->dials[next].key - ticks);
+		if (next)
+			rank(&sides[2 * witness->cpu], witness, ticks - feed->dials[next - 1].key);
+		if (next < feed->nr)
+			rank(&sides[2 * witness->cpu + 1], witness, feed->dials[next].key - ticks);
 	}
 	for (size_t i = 0; i < 2 * evidence->feeds.nr * NR_TELLING; i++) {
 		const struct cs_witness *witness = sides[i / NR_TELLING].at[i % NR_TELLING].witness;

@@ -119,7 +119,7 @@ static void audit_conversion(struct cs_evidence *evidence, struct cs_tally *reco
 		cs_audit__run(evidence, feed, 0, feed->nr, NULL, &own);
 		records->hits += own.hits;
 		records->misses += own.misses;
-		if (own.misses > 1 && !cs_audit__is_passed(&own))
+		if (!cs_audit__is_passed(&own))
 			records->refutes += own.misses;
 	}
 }
