@@ -35,9 +35,9 @@ counts() {
 		"$TOP/tests/consumers/counts.py" "${COUNTS_FLAGS[@]}" "$1" "$2" "$PROFILED" perf "${base:-0}"
 }
 
-# check_sample_profile flat|context
+# check_sample_profile flat|context [PROFILE]: the counts are taken from that, if not from app.prof.
 check_sample_profile() {
-	llvm-profdata merge --sample --text app.prof -o app.prof.txt
+	llvm-profdata merge --sample --text "${2:-app.prof}" -o app.prof.txt
 	counts "$1" app.prof.txt
 	# clang accepts a profile that matches nothing, so look for its effect.
 	clang -O2 -g -fdebug-info-for-profiling -fprofile-sample-use=app.prof -S -emit-llvm app.c

@@ -43,8 +43,8 @@ pgo_check() {
 
 # The pre-inliner keeps only the contexts that it would inline, which a few samples can change.
 check_contexts() {
-	llvm-profgen --binary app --perfscript app.txt --output app.prof --csspgo-preinliner=0
-	check_sample_profile context
+	llvm-profgen --binary app --perfscript app.txt --output whole.prof --csspgo-preinliner=0
+	check_sample_profile context whole.prof
 }
 
 # pgo_recipe NAME HEADING CHECK
